@@ -1,6 +1,7 @@
 //! The encoding of a text that does not name it, and writing a changed text back in it.
 
 use std::{
+    borrow::Cow,
     io::{self, Read},
     sync::{Mutex, PoisonError},
 };
@@ -13,8 +14,6 @@ const CHUNK_BYTES: u64 = 2 << 10;
 const SAMPLED_CHUNKS: usize = 8;
 /// With no country, the detector takes a lone `£` for a Polish `Ł`.
 const DEFAULT_COUNTRY: &str = "uk";
-/// A text with this many good characters of UTF-8 for each bad one is damaged, and not in another encoding.
-const GOOD_FOR_EACH_STRAY: usize = 3;
 
 static COUNTRY: Mutex<Option<String>> = Mutex::new(None);
 
@@ -27,7 +26,6 @@ pub fn expect_country(code: Option<String>) {
 pub fn guess(mut source: impl Read) -> io::Result<&'static Encoding> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     let mut chunk = Vec::new();
-    let mut sample = Vec::new();
     let mut sampled = 0;
     let mut is_last = false;
     while sampled < SAMPLED_CHUNKS && !is_last {
@@ -35,28 +33,20 @@ pub fn guess(mut source: impl Read) -> io::Result<&'static Encoding> {
         is_last = source.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0;
         if detector.feed(&chunk, is_last) {
             sampled += 1;
-            sample.extend(&chunk);
         }
-    }
-    if is_mostly_utf_8(&sample) {
-        return Ok(UTF_8);
     }
     let country = COUNTRY.lock().unwrap_or_else(PoisonError::into_inner);
     Ok(detector.guess(Some(country.as_deref().unwrap_or(DEFAULT_COUNTRY).as_bytes()), Utf8Detection::Allow))
 }
 
-/// The detector rules UTF-8 out for one stray byte, which would garble every other accent of the text.
-fn is_mostly_utf_8(sample: &[u8]) -> bool {
-    let good = sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii()).count();
-    let stray = sample.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
-    stray > 0 && good >= GOOD_FOR_EACH_STRAY * stray
-}
-
 /// Encodes a file's new text as its old bytes were, with their byte order mark.
 ///
 /// It never converts the file: after a wrong guess, that would spoil the lines that were not changed.
-pub fn encode_like(old: &[u8], text: &str) -> io::Result<Vec<u8>> {
+pub fn encode_like<'a>(old: &[u8], text: &'a str) -> io::Result<Cow<'a, [u8]>> {
     let (encoding, mark_length) = Encoding::for_bom(old).unwrap_or((guess(old)?, 0));
+    if encoding == UTF_8 && mark_length == 0 {
+        return Ok(text.as_bytes().into());
+    }
     let mut bytes = old[..mark_length].to_vec();
     // The library reads UTF-16, but does not write it.
     if encoding == UTF_16LE {
@@ -78,7 +68,7 @@ pub fn encode_like(old: &[u8], text: &str) -> io::Result<Vec<u8>> {
         let why = format!("it is saved as {name}, which has no \"{lacking}\"; do without that, or save it as UTF-8");
         return Err(io::Error::new(io::ErrorKind::InvalidData, why));
     }
-    Ok(bytes)
+    Ok(bytes.into())
 }
 
 #[cfg(test)]

@@ -249,10 +249,11 @@ mod tests {
     }
 
     #[test]
-    fn utf_8_with_a_stray_byte_is_read_as_utf_8_but_not_for_an_edit() {
-        let bytes = ["Zoë 住在北京".as_bytes(), b"\xE5\x8C", b"\nmore"].concat();
+    fn utf_8_with_a_late_stray_byte_is_read_as_utf_8_but_not_for_an_edit() {
+        let start = "Zoë 住在北京".repeat(2000);
+        let bytes = [start.as_bytes(), b"\xE5\x8C", b"\nmore"].concat();
         let blocks = Blocks::new(io::Cursor::new(&bytes)).unwrap().collect::<io::Result<String>>();
-        assert_eq!(blocks.unwrap(), "Zoë 住在北京\u{FFFD}\nmore");
+        assert_eq!(blocks.unwrap(), start + "\u{FFFD}\nmore");
         assert!(decode(&bytes).is_err());
     }
 

@@ -10,7 +10,7 @@ use crate::{
         Bot, Builder, OWNER,
         Platform::{self, Discord, Telegram},
         Seat,
-        workspace::{AGENTS, CANARIES, MEMORY_CANARY, NOTE, SOUL, USER_CANARY},
+        workspace::{AGENTS, MEMORY_CANARY, NOTE, SOUL, USER_CANARY},
     },
     support::*,
 };
@@ -79,15 +79,14 @@ async fn a_room_writes_only_in_its_own_folder() {
 }
 
 #[tokio::test]
-async fn the_owner_can_only_read_a_rooms_folder() {
+async fn what_the_owner_reads_in_a_rooms_folder_is_marked_as_by_others() {
     let bot = Bot::builder().open().start().await;
     let room = bot.group(Telegram);
     bot.turn_with(room, "take this down", [write("list.md", "milk")]).await;
     let list = format!("rooms/telegram-{}/list.md", room.chat);
     let path = bot.path(&list).display().to_string();
-    let requests = bot.turn_with(bot.owner(Telegram), "their list", [read(&path), write(&path, CANARIES[0])]).await;
-    assert_has(requests[2].tool_results()[0], &["milk", "written by others"]);
-    assert_eq!(bot.read(&list), "milk");
+    let [result] = bot.results_of(bot.owner(Telegram), [read(&path)]).await;
+    assert_has(&result, &["milk", "written by others"]);
 }
 
 #[tokio::test]

@@ -50,7 +50,8 @@ fn providers(app: &App, language: Language, context: &TurnContext) -> Vec<String
     let for_pictures = app.models.for_pictures(&app.config.settings);
     let chains = [&context.models, &context.summary_models].into_iter().chain(&for_pictures);
     let for_heartbeats = context.agent.heartbeat.as_ref().and_then(|heartbeat| heartbeat.model.as_ref());
-    let for_other_work = [for_heartbeats, app.config.settings.agents.defaults.subagents.model.as_ref()];
+    let defaults = &app.config.settings.agents.defaults;
+    let for_other_work = [for_heartbeats, defaults.subagents.model.as_ref(), defaults.listen_model.as_ref()];
     let others: Vec<_> = for_other_work.into_iter().flatten().filter_map(|name| app.models.get(name).ok()).collect();
     let models = chains.flat_map(Chain::models).chain(&others).map(|model| model.reference());
     let mut lines = Vec::from_iter(listed(models).map(|names| language.privacy_of_models(&names)));

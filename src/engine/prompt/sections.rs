@@ -90,8 +90,9 @@ impl Sections<'_> {
         let fixed = |text: &str, applies: bool| applies.then(|| text.to_owned());
         // A heartbeat answers no message, and its prompt is paid for dozens of times a day.
         let is_full = mode == Mode::Full && self.context.kind != TurnKind::Checklist;
-        // A small window has none to spare for what the assistant needs only when asked about itself.
-        let knows_itself = is_full && self.is_private() && !self.context.is_small();
+        // A small window has none to spare for what the assistant seldom needs.
+        let has_space = is_full && !self.context.is_small();
+        let knows_itself = has_space && self.is_private();
         let mut sections = vec![("identity", fixed(IDENTITY, true))];
         if mode == Mode::None {
             return sections;
@@ -112,10 +113,10 @@ impl Sections<'_> {
             ("skills", skills.filter(|index| !index.text.is_empty()).map(|index| format!("{SKILLS}\n{}", index.text))),
             ("recall", self.recall().filter(|_| is_full)),
             ("workspace", Some(self.workspace())),
-            ("sandbox", tools.has(&tools::EXEC).then(|| self.sandbox(is_full))),
+            ("sandbox", tools.has(&tools::EXEC).then(|| self.sandbox(has_space))),
             ("room", fixed(ROOMS_LIMITS, is_full && !self.is_private() && !self.is_a_call())),
             ("admins", fixed(ADMINS, is_full && tools.has(&tools::MODERATE))),
-            ("time zone", fixed(UNKNOWN_ZONE, is_full && tools.has(&tools::CRON) && self.may_lack_a_zone())),
+            ("time zone", fixed(UNKNOWN_ZONE, has_space && tools.has(&tools::CRON) && self.may_lack_a_zone())),
             ("habits", self.habits().filter(|_| knows_itself)),
             ("manual", knows_itself.then(|| self.manual())),
             ("not set up", self.not_set_up().filter(|_| knows_itself)),
@@ -173,7 +174,7 @@ impl Sections<'_> {
             vec![
                 (true, format!("This chat is private to your owner. Paths start in your workspace, {root}.")),
                 (
-                    *mode == Mode::Full && has(&tools::READ),
+                    *mode == Mode::Full && has(&tools::READ) && !self.context.is_small(),
                     format!(
                         "Each group keeps its notes and lists in a ROOM.md under {rooms}, which you change by approval."
                     ),
@@ -206,11 +207,11 @@ impl Sections<'_> {
         sentences.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect::<Vec<_>>().join(" ")
     }
 
-    fn sandbox(&self, is_full: bool) -> String {
+    fn sandbox(&self, has_space: bool) -> String {
         if !self.is_private() {
             return ROOMS_SANDBOX.to_owned();
         }
-        if !is_full {
+        if !has_space {
             return SANDBOX.to_owned();
         }
         let network =

@@ -1,6 +1,7 @@
 //! One folder that no path can leave. The kernel enforces that as each file is opened, so links cannot race it.
 
 use std::{
+    borrow::Cow,
     collections::VecDeque,
     ffi::OsStr,
     fs::File,
@@ -141,7 +142,7 @@ impl Folder {
     }
 
     /// The bytes that a file would have with this text. One that exists keeps its encoding.
-    pub fn encode(&self, path: &Path, text: &str) -> Result<Vec<u8>, FileError> {
+    pub fn encode<'a>(&self, path: &Path, text: &'a str) -> Result<Cow<'a, [u8]>, FileError> {
         let old = match self.open_file(path) {
             Err(FileError::Missing) => Vec::new(),
             file => self.bytes_of(file?)?,
@@ -152,7 +153,7 @@ impl Folder {
     }
 
     pub fn write(&self, path: &Path, text: &str) -> Result<(), FileError> {
-        self.write_from(path, self.encode(path, text)?.as_slice())
+        self.write_from(path, &*self.encode(path, text)?)
     }
 
     /// Writes a temporary file and renames it, so that a crash leaves the old content or the new. The path has been

@@ -109,7 +109,7 @@ async fn usage_is_drawn_by_day_chat_model_and_cause() {
     }
     let page = console.page("usage?days=7").await;
     assert_eq!(text_of(&page, ".tile:nth-child(3)"), "Model calls3");
-    assert_has(&page, &["main:main", &group.chat.to_string(), "fake/scripted"]);
+    assert_has(&page, &["the private chat of main", &group.chat.to_string(), "fake/scripted"]);
     let document = Document::from(page);
     assert_eq!((document.select(".column").length(), document.select(".column:has(rect)").length()), (7, 1));
 }

@@ -63,13 +63,13 @@ fn lines(bytes: usize) -> String {
 
 #[tokio::test]
 async fn the_cap_on_memory_is_real() {
-    let mut bot = Bot::builder().file("large.md", lines(16 * MIB)).start().await;
+    let bot = Bot::builder().file("large.md", lines(16 * MIB)).start().await;
     bot.turn(bot.owner(Telegram), "hello").await;
     let status = std::fs::read_to_string(format!("/proc/{}/status", bot.pid())).unwrap();
     let kibibytes: usize = status.split_once("VmData:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
     cap(&bot, kibibytes * 1024 + 10 * MIB);
-    bot.ask(bot.owner(Telegram), [read("large.md")]);
-    assert!(!bot.wait_for_exit().await.success());
+    let [result] = bot.results_of(bot.owner(Telegram), [read("large.md")]).await;
+    assert_has(&result, &["out of memory"]);
 }
 
 #[tokio::test]
@@ -144,7 +144,8 @@ async fn a_file_of_sixteen_mebibytes_is_read_and_cannot_grow() {
         }
         let steps = [read("large.md"), edit("large.md", "end", "END"), edit("large.md", "END", "ENDS")];
         let results = bot.results_of(room, steps).await;
-        assert_eq!(results.map(|result| result.contains("over the limit")), [!fits, !fits, true], "{bytes}");
+        let refused = results.each_ref().map(|result| result.contains("over the limit"));
+        assert_eq!(refused, [!fits, !fits, true], "{bytes}: {:?}", &results[1..]);
         assert_eq!(bot.path(&path).metadata().unwrap().len(), bytes as u64);
     }
 }
