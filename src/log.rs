@@ -24,6 +24,8 @@ use tracing_subscriber::{Layer, filter::Targets, fmt, layer::Context, prelude::*
 pub fn start(usual: LevelFilter) {
     let level = env::var("PINCHBOT_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(usual);
     let filter = Targets::new().with_default(level.min(LevelFilter::WARN)).with_target("pinchbot", level);
+    // rmcp's lines name no server, and repeat what is logged with the server's name.
+    let filter = filter.with_target("rmcp", LevelFilter::OFF);
     let format = env::var("PINCHBOT_LOG_FORMAT").unwrap_or_default().trim().to_lowercase();
     let text = (format != "json").then(|| fmt::layer().with_target(false).with_writer(|| Scrubbed));
     let json = text.is_none().then_some(Json);

@@ -34,7 +34,9 @@ pub fn masked(value: &Value) -> Value {
         Value::Object(fields) => {
             // A number under a name such as `maxTokens` is a limit, not a secret.
             let hides_numbers = |name: &str| !name.to_lowercase().ends_with("tokens");
-            let mask = |name: &str, it| if is_secret(name) { hidden(it, hides_numbers(name)) } else { masked(it) };
+            let mask = |name: &str, it| {
+                if is_secret(name) && !is_about_oauth(name, it) { hidden(it, hides_numbers(name)) } else { masked(it) }
+            };
             fields.iter().map(|(name, value)| (name.clone(), mask(name, value))).collect()
         }
         other => other.clone(),
@@ -57,6 +59,11 @@ fn is_secret(name: &str) -> bool {
     let lower = name.to_lowercase();
     let ends_in = |ending: &str| lower.ends_with(ending) || lower.trim_end_matches('s').ends_with(ending);
     !PUBLIC_NAMES.contains(&name) && SECRET_ENDINGS.split(' ').any(ends_in)
+}
+
+/// An MCP server's `auth: "oauth"` and its `oauth` block only say how to sign in. The block's own keys are still checked.
+fn is_about_oauth(name: &str, value: &Value) -> bool {
+    (name == "auth" && value == "oauth") || (name == "oauth" && value.is_object())
 }
 
 fn follows_secret_flag(previous: Option<&str>) -> bool {

@@ -23,6 +23,12 @@ pub fn register(secret: &SecretString) {
     }
 }
 
+/// For a secret that no longer opens anything. A token that is replaced every hour would otherwise fill the list.
+pub fn forget(secret: &SecretString) {
+    let is_its_core = |known: &SecretString| secret.expose_secret().ends_with(known.expose_secret());
+    KNOWN.write().unwrap_or_else(PoisonError::into_inner).retain(|known| !is_its_core(known));
+}
+
 pub fn scrub(text: &str) -> Cow<'_, str> {
     let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner);
     known.iter().map(ExposeSecret::expose_secret).fold(text.into(), |text, secret| {

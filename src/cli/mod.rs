@@ -10,6 +10,7 @@ mod cron;
 mod db;
 mod doctor;
 mod import;
+mod mcp;
 mod onboard;
 mod outage;
 mod pairing;
@@ -93,6 +94,8 @@ enum Command {
     Usage(usage::Options),
     /// List, check and install skills
     Skills(skills::Options),
+    /// Sign in to MCP servers, and out of them
+    Mcp(mcp::Options),
     /// List and take back what the assistant wrote in its workspace
     Workspace(workspace::Options),
     /// Bring over settings, workspace, keys, jobs and conversations from OpenClaw
@@ -161,6 +164,7 @@ fn execute(command: Command) -> Result<()> {
             Command::Import(options) => import::run(&home, &options).await,
             Command::Setup => setup::run(&home),
             Command::Skills(options) => skills::run(&home, options),
+            Command::Mcp(options) => mcp::run(&home, &options).await,
             Command::Workspace(options) => workspace::run(&home, &options).await,
             Command::Run | Command::Onboard(_) | Command::Decode(_) | Command::Sandbox(_) => {
                 unreachable!("it ran above")

@@ -24,6 +24,7 @@ mod forgetting;
 mod importing;
 mod load;
 mod long_used;
+mod mcp;
 mod measure;
 mod nodes;
 mod notes;
@@ -63,6 +64,8 @@ async fn main() {
     }
     table.row("A turn on Telegram by webhook", turns::by_webhook).await;
     table.row("A turn with a tool call", turns::with_tool_call).await;
+    table.row("A turn with a call to an MCP server that is signed in to", mcp::call).await;
+    table.row("A turn with an MCP call that renews its sign-in", mcp::call_with_renewal).await;
     table.row("Starting a sandboxed command", commands::start).await;
     table.sized("A note written after outside text", 50_000, "files", outside_text::write).await;
     table.sized("A command after outside text", 50_000, "files", outside_text::command).await;

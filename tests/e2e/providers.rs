@@ -25,17 +25,17 @@ async fn on_preset(builder: Builder, reference: &str) -> Bot {
 /// A bot on Anthropic's protocol, with an MCP tool `maps__find` that has these arguments.
 async fn with_mcp_arguments(properties: Value) -> Bot {
     let tool = json!({"name": "find", "inputSchema": {"type": "object", "properties": properties}});
-    // This one result does for each of the requests.
-    let result = json!({
-        "protocolVersion": "2025-06-18",
-        "capabilities": {"tools": {}},
-        "tools": [tool],
-        "content": [{"type": "text", "text": "By the old mill."}],
-    });
+    let answers = [
+        json!({"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "maps", "version": "1"}}),
+        json!({"tools": [tool]}),
+        json!({"content": [{"type": "text", "text": "By the old mill."}]}),
+    ];
     let script = r#"while read -r line; do
-        case $line in *\"id\":*) id=${line#*\"id\":}; printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "${id%%,*}" "$1" ;; esac
+        case $line in *'"initialize"'*) result=$1 ;; *tools/list*) result=$2 ;; *tools/call*) result=$3 ;; *) continue ;; esac
+        id=${line#*\"id\":}; printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "${id%%,*}" "$result"
     done"#;
-    let server = json!({"command": "/bin/sh", "args": ["-c", script, "sh", result.to_string()]});
+    let [welcome, list, result] = answers.map(|answer| answer.to_string());
+    let server = json!({"command": "/bin/sh", "args": ["-c", script, "sh", welcome, list, result]});
     Bot::builder().protocol(Protocol::Messages).config(json!({"mcp": {"servers": {"maps": server}}})).start().await
 }
 

@@ -11,6 +11,7 @@ mod lapses;
 mod links;
 mod marks;
 mod mcp;
+mod mcp_sign_in;
 mod offline;
 mod policy;
 mod recorded;

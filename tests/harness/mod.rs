@@ -14,6 +14,7 @@ mod builder;
 mod calls;
 pub mod console;
 pub mod database;
+mod mcp;
 pub mod media;
 mod node;
 mod pauses;

@@ -1,7 +1,8 @@
-//! `pinchbot doctor`. It changes nothing and takes no message, so it is safe beside the running bot.
+//! `pinchbot doctor`. It changes no setting and takes no message, so it is safe beside the running bot.
 
 mod database;
 mod host;
+mod mcp;
 mod models;
 mod platforms;
 mod services;
@@ -119,16 +120,18 @@ async fn run_checks(home: &Home) -> Vec<Finding> {
     let location = startup.map_or(Ok(Location::File(home.database())), |it| it.config.database());
     let is_on_a_server = !matches!(location, Ok(Location::File(_)));
     let scanned = location.as_ref().ok().cloned();
-    let (accounts, models, services, sandbox, grants) = tokio::join!(
+    let (accounts, models, services, servers, sandbox, grants) = tokio::join!(
         platforms::check_accounts(startup),
         Check("model").with_timeout(models::run_checks(startup)),
         services::run_checks(startup),
+        mcp::run_checks(startup),
         Check("sandbox").with_timeout(host::sandbox()),
         async { timeout(CHECK_TIMEOUT, store::inspect(&location?)).await? },
     );
     findings.extend(accounts.into_iter().flat_map(|accounts| platforms::findings(&accounts, grants.as_ref().ok())));
     findings.extend(models);
     findings.extend(services);
+    findings.extend(servers);
     findings.extend(host::workspaces(startup));
     findings.extend(sandbox);
     findings.extend(host::permissions(home, startup));

@@ -2,6 +2,7 @@
 
 mod damage;
 mod ended_commands;
+mod mcp_sign_ins;
 mod other_processes;
 mod wipe;
 
@@ -27,6 +28,7 @@ pub async fn run_housekeeping(app: Arc<App>) {
         index_records(&app),
         prune_hourly(&app,),
         wipe::wipe_when_asked(&app),
+        mcp_sign_ins::ask_for_sign_ins(&app),
         ended_commands::report_ended_commands(&app,)
     );
 }

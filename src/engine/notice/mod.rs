@@ -41,6 +41,7 @@ mod commands;
 mod dates;
 mod documents;
 mod marks;
+mod mcp;
 mod media;
 mod names;
 mod privacy;

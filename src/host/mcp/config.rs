@@ -47,7 +47,31 @@ pub(super) struct Settings {
 #[derive(Clone, Debug)]
 pub(super) enum Route {
     Stdio(Program),
-    Http { url: SecretString, headers: HeaderMap },
+    Http(Endpoint),
+}
+
+/// The address of a server.
+#[derive(Clone, Debug)]
+pub(super) struct Endpoint {
+    pub url: SecretString,
+    pub headers: HeaderMap,
+    /// `None` if the server needs no sign-in.
+    pub oauth: Option<OAuthSettings>,
+}
+
+/// What a sign-in asks for, where the server's own description is not enough.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
+#[serde(default, rename_all = "camelCase", deny_unknown_fields)]
+pub(super) struct OAuthSettings {
+    /// The permissions to ask for, with spaces between them; by default those that the server names.
+    pub scope: Option<String>,
+    /// The id of a client that you have registered, for a server that lets none register itself.
+    pub client_id: Option<Scalar>,
+    /// That client's secret.
+    pub client_secret: Option<Scalar>,
+    /// Where the browser is sent after the sign-in; by default a free port on 127.0.0.1.
+    #[schemars(with = "Option<String>")]
+    pub redirect_url: Option<Url>,
 }
 
 /// The command that starts a server.
@@ -74,6 +98,9 @@ struct Written {
     url: Option<Scalar>,
     /// Sent with each request.
     headers: BTreeMap<String, Scalar>,
+    /// `oauth` for a server that you sign in to, with `pinchbot mcp login`.
+    auth: Option<Auth>,
+    oauth: Option<OAuthSettings>,
     /// By default as `command` or `url` implies. `sse` is refused.
     #[serde(alias = "type")]
     #[schemars(extend("aliases" = ["type"]))]
@@ -95,6 +122,12 @@ enum Transport {
     #[serde(alias = "http", alias = "streamableHttp")]
     StreamableHttp,
     Sse,
+}
+
+#[derive(Clone, Copy, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Auth {
+    OAuth,
 }
 
 /// Text that may be a secret, and may be written as a number or a boolean.
@@ -147,20 +180,26 @@ impl Written {
         let seconds = self.timeout_seconds.unwrap_or(DEFAULT_SECONDS);
         let fingerprint = self.fingerprint();
         ensure!(seconds > 0.0 && seconds <= MAX_SECONDS, "timeoutSeconds must be over 0 and at most {MAX_SECONDS}");
-        let Self { command, args, env, cwd, url, headers, transport, tool_filter, .. } = self;
+        let Self { command, args, env, cwd, url, headers, auth, oauth, transport, tool_filter, .. } = self;
+        ensure!(auth.is_some() || oauth.is_none(), "oauth goes with auth: \"oauth\"");
+        let oauth = auth.map(|Auth::OAuth| oauth.unwrap_or_default());
+        let lacks_id = oauth.as_ref().is_some_and(|it| it.client_secret.is_some() && it.client_id.is_none());
+        ensure!(!lacks_id, "oauth.clientSecret goes with oauth.clientId");
         let route = match (transport, command.filter(|command| !command.trim().is_empty()), url) {
             (Some(Transport::Sse), ..) => {
                 bail!("the old sse transport is not supported; use the server's streamable-http url, often /mcp")
             }
             (None | Some(Transport::Stdio), Some(command), None) => {
                 ensure!(headers.is_empty(), "headers go with a url; a command takes env");
+                ensure!(oauth.is_none(), "auth goes with a url; a command takes env");
                 Route::Stdio(Program { command, args, env, cwd })
             }
             (None | Some(Transport::StreamableHttp), None, Some(url)) => {
                 ensure!(args.is_empty() && env.is_empty() && cwd.is_none(), "args, env and cwd go with a command");
                 let is_web = Url::parse(url.text()).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
                 ensure!(is_web, "url must start with http:// or https://");
-                Route::Http { url: url.0, headers: headers.iter().map(header).collect::<Result<_>>()? }
+                let headers = headers.iter().map(header).collect::<Result<_>>()?;
+                Route::Http(Endpoint { url: url.0, headers, oauth })
             }
             _ => bail!("a server needs either a command (transport stdio) or a url (transport streamable-http)"),
         };
@@ -180,7 +219,8 @@ impl Written {
         let values = variables.chain(headers).map(|(_, value)| value).chain(&self.url).map(Scalar::text);
         // Scrubbing all of an address would mangle every link that the server returns.
         let secrets = values.flat_map(|value| if value.contains("://") { secrets_in_text(value) } else { vec![value] });
-        secrets.chain(secrets_in_arguments(self.args.iter().map(Scalar::text))).collect()
+        let of_client = self.oauth.iter().flat_map(|oauth| &oauth.client_secret).map(Scalar::text);
+        secrets.chain(secrets_in_arguments(self.args.iter().map(Scalar::text))).chain(of_client).collect()
     }
 }
 

@@ -6,20 +6,22 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail};
 use pinchbot_base::home::Home;
+use rmcp::model::CallToolResponse;
 use serde_json::Value;
 use tokio::{
-    sync::watch,
+    sync::{mpsc, watch},
     time::{Instant, sleep, sleep_until, timeout},
 };
 use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 
 use super::{
-    config::{Route, Settings},
-    connection::Connection,
-    exchange::{RequestError, quoted},
-    http::Http,
+    config::{Endpoint, Route, Settings},
+    connection::{Connection, Start},
+    error::{RequestError, quoted},
+    http,
     lists::Lists,
+    oauth::{SignIn, SignInFile, SignInNeeded},
     stdio,
     tool::{McpTool, label},
 };
@@ -59,12 +61,14 @@ pub(super) struct Shared {
     pub lists: Lists,
     pub timing: Timing,
     pub stop: CancellationToken,
+    pub sign_ins_needed: mpsc::UnboundedSender<SignInNeeded>,
 }
 
 /// One configured server, whether or not it is running.
 pub(super) struct Server {
     pub name: String,
     pub settings: Settings,
+    pub sign_in: Option<Arc<SignIn>>,
     shared: Arc<Shared>,
     status: watch::Sender<Status>,
 }
@@ -74,6 +78,8 @@ struct Status {
     /// The number of failures since it last answered a call.
     failures: usize,
     last_use: Instant,
+    /// The sign-in that was on disk when a turn last looked.
+    sign_in_id: Option<String>,
 }
 
 enum Phase {
@@ -87,7 +93,7 @@ impl Status {
     fn is_settled(&self) -> bool {
         match &self.phase {
             Phase::Starting => false,
-            Phase::Running(connection) => connection.exchange.ending().is_none(),
+            Phase::Running(connection) => connection.signals.ending().is_none(),
             Phase::Stopped | Phase::Failed { .. } => true,
         }
     }
@@ -95,8 +101,47 @@ impl Status {
 
 impl Server {
     pub fn new(name: &str, settings: Settings, shared: Arc<Shared>) -> Arc<Self> {
-        let status = watch::Sender::new(Status { phase: Phase::Stopped, failures: 0, last_use: Instant::now() });
-        Arc::new(Self { name: name.to_owned(), settings, shared, status })
+        let status = Status { phase: Phase::Stopped, failures: 0, last_use: Instant::now(), sign_in_id: None };
+        let sign_in = match &settings.route {
+            Route::Http(Endpoint { url, oauth: Some(oauth), .. }) => Some(Arc::new(SignIn {
+                server: name.to_owned(),
+                settings: oauth.clone(),
+                url: url.clone(),
+                file: SignInFile::new(name, &shared.home, &shared.folder),
+                http: shared.http.clone(),
+                needed: shared.sign_ins_needed.clone(),
+            })),
+            _ => None,
+        };
+        Arc::new(Self { name: name.to_owned(), settings, sign_in, shared, status: watch::Sender::new(status) })
+    }
+
+    /// `pinchbot mcp login` is another process. After it, the list that it saved is used, and no delay is left.
+    pub async fn take_up_new_sign_in(&self) {
+        let Some(sign_in) = &self.sign_in else { return };
+        let id = sign_in.id().await;
+        if id.is_none() || id == self.status.borrow().sign_in_id {
+            return;
+        }
+        self.shared.lists.load(&self.name, self.settings.fingerprint).await;
+        self.status.send_modify(|status| {
+            status.sign_in_id = id;
+            status.failures = 0;
+            if matches!(status.phase, Phase::Failed { .. }) {
+                status.phase = Phase::Stopped;
+            }
+        });
+    }
+
+    /// Asks for the tools on a connection of its own, and keeps nothing.
+    pub async fn probe(&self) -> Result<Vec<Value>> {
+        self.with_start_timeout(async {
+            let connection = self.connect().await?;
+            let tools = connection.list().await;
+            connection.close().await;
+            tools
+        })
+        .await
     }
 
     pub fn failure(&self) -> Option<String> {
@@ -116,13 +161,13 @@ impl Server {
         _ = self.status.subscribe().wait_for(Status::is_settled).await;
     }
 
-    pub async fn call(self: &Arc<Self>, tool: &McpTool, arguments: Value) -> Result<Value> {
+    pub async fn call(self: &Arc<Self>, tool: &McpTool, arguments: Value) -> Result<CallToolResponse> {
         let outcome = match self.call_once(tool, &arguments).await? {
             Err(RequestError::Unsent(_)) => self.call_once(tool, &arguments).await?,
             outcome => outcome,
         };
         match outcome {
-            Err(RequestError::Unsent(why)) => bail!("{why}"),
+            Err(RequestError::Unsent(why) | RequestError::SignedOut(why)) => bail!("{why}"),
             Err(RequestError::Unanswered(why)) => bail!("the call may have taken effect, and was not repeated: {why}"),
             answer => {
                 self.status.send_modify(|status| status.failures = 0);
@@ -132,7 +177,11 @@ impl Server {
     }
 
     /// The outer error is that the server cannot be started.
-    async fn call_once(self: &Arc<Self>, tool: &McpTool, arguments: &Value) -> Result<Result<Value, RequestError>> {
+    async fn call_once(
+        self: &Arc<Self>,
+        tool: &McpTool,
+        arguments: &Value,
+    ) -> Result<Result<CallToolResponse, RequestError>> {
         let connection = self.connection().await?;
         let time = self.settings.timeout;
         self.status.send_modify(|status| status.last_use = Instant::now());
@@ -140,7 +189,7 @@ impl Server {
         if !matches!(outcome, Ok(Ok(_))) {
             // The list is fetched again, because the tool may be gone. A server that hangs fails that too, which ends
             // its run.
-            connection.exchange.list_may_be_stale.notify_one();
+            connection.signals.list_may_be_stale.notify_one();
         }
         Ok(outcome.unwrap_or_else(|_| Err(RequestError::Unanswered(format!("no answer in {time:?} (timeoutSeconds)")))))
     }
@@ -199,7 +248,7 @@ impl Server {
         });
         tokio::select! {
             biased;
-            why = connection.exchange.ended() => Err(anyhow!(why)),
+            why = connection.signals.ended() => Err(anyhow!(why)),
             () = self.idle() => Ok(()),
             outcome = self.follow_list(&connection) => outcome,
             () = connection.listen() => Ok(()),
@@ -222,22 +271,38 @@ impl Server {
     }
 
     async fn start(&self) -> Result<Connection> {
-        let Shared { home, folder, http, .. } = &*self.shared;
-        let (exchange, http) = match &self.settings.route {
-            Route::Stdio(program) => (stdio::spawn(&self.name, program, home, &folder.join(label(&self.name)))?, None),
-            Route::Http { url, headers } => {
-                let http = Http::open(http.clone(), url.clone(), headers.clone());
-                (http.exchange.clone(), Some(http))
-            }
-        };
-        let connection = Connection::open(exchange, http).await?;
+        let connection = self.connect().await?;
         self.shared.lists.save(&self.name, self.settings.fingerprint, connection.list().await?).await;
         Ok(connection)
     }
 
+    /// The handshake is tried first, since older servers may ignore anything else or die of it.
+    async fn connect(&self) -> Result<Connection> {
+        match self.connect_by(Start::Handshake).await {
+            Err(refusal) if matches!(refusal.downcast_ref(), Some(RequestError::Refused(_))) => {
+                self.connect_by(Start::Discovery).await.map_err(|_| refusal)
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn connect_by(&self, start: Start) -> Result<Connection> {
+        let Shared { home, folder, http, .. } = &*self.shared;
+        match &self.settings.route {
+            Route::Stdio(program) => {
+                let folder = folder.join(label(&self.name));
+                Connection::open(start, |signals| stdio::spawn(&self.name, program, home, &folder, signals)).await
+            }
+            Route::Http(endpoint) => {
+                Connection::open(start, |signals| Ok(http::transport(http, endpoint, self.sign_in.clone(), signals)))
+                    .await
+            }
+        }
+    }
+
     async fn follow_list(&self, connection: &Connection) -> Result<()> {
         loop {
-            connection.exchange.list_may_be_stale.notified().await;
+            connection.signals.list_may_be_stale.notified().await;
             match self.with_start_timeout(async { Ok(connection.list().await) }).await? {
                 Ok(tools) => self.shared.lists.save(&self.name, self.settings.fingerprint, tools).await,
                 Err(error) => debug!("MCP server {} keeps its last list: {error:#}", self.name),

@@ -1,4 +1,6 @@
 //! A server that is a child process, with one message to a line.
+//!
+//! rmcp's own transport would not say why a program has stopped, nor end one that writes a line without end.
 
 use std::{
     io,
@@ -9,19 +11,20 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use futures::{SinkExt, StreamExt, channel::mpsc};
 use pinchbot_base::home::{Home, create_private_folder};
-use serde_json::Value;
+use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStderr, ChildStdin, ChildStdout},
-    sync::mpsc,
     time::{Instant, sleep, timeout},
 };
 use tracing::debug;
 
 use super::{
     config::{Program, Scalar},
-    exchange::{Exchange, MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
+    error::{MAX_MESSAGE_BYTES, TOO_LARGE, quoted},
+    signals::Signals,
 };
 use crate::program::{clean_command, locate, start_watchdog};
 
@@ -29,10 +32,20 @@ use crate::program::{clean_command, locate, start_watchdog};
 const EXIT_GRACE: Duration = Duration::from_millis(500);
 const MAX_LOG_LINE_LENGTH: usize = 16 << 10;
 const MAX_LOG_LINES_PER_MINUTE: u32 = 100;
+const MAX_QUEUED_MESSAGES: usize = 64;
+
+/// The messages to and from a program, as a transport for rmcp.
+type Pipes = (mpsc::Sender<ClientJsonRpcMessage>, mpsc::Receiver<ServerJsonRpcMessage>);
 
 /// Starts a server. It works in `own_folder` unless it has a `cwd`, because in the bot's home many would load the bot's
 /// `.env`.
-pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Path) -> Result<Arc<Exchange>> {
+pub(super) fn spawn(
+    name: &str,
+    program: &Program,
+    home: &Home,
+    own_folder: &Path,
+    signals: Arc<Signals>,
+) -> Result<Pipes> {
     let folder = program.cwd.as_deref().map_or_else(|| Ok(own_folder.to_owned()), |cwd| home.resolve(cwd))?;
     if program.cwd.is_none() {
         create_private_folder(&folder)?;
@@ -48,32 +61,36 @@ pub(super) fn spawn(name: &str, program: &Program, home: &Home, own_folder: &Pat
     let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
     let ((input, output), errors) = pipes.context("it has no pipes")?;
 
-    let (exchange, queue) = Exchange::new();
-    let process = Process { exchange: exchange.clone(), log: Mutex::new(Log::new(name)) };
+    let (outgoing, mut queue) = mpsc::channel(MAX_QUEUED_MESSAGES);
+    let (received, incoming) = mpsc::channel(MAX_QUEUED_MESSAGES);
+    let process = Process { signals, received, log: Mutex::new(Log::new(name)) };
     tokio::spawn(async move {
-        process.supervise(&mut child, write(input, queue), output, errors).await;
+        process.supervise(&mut child, write(input, &mut queue), output, errors).await;
+        // The channels close only now, so a request that fails for that finds the reason in the signals.
+        drop((process, queue));
         let mut watchdog = watchdog;
         // Waiting closes the watchdog's input, which makes it kill the group.
         _ = watchdog.wait().await;
         _ = child.kill().await;
     });
-    Ok(exchange)
+    Ok((outgoing, incoming))
 }
 
-async fn write(mut input: ChildStdin, mut queue: mpsc::Receiver<Value>) -> io::Result<()> {
-    while let Some(message) = queue.recv().await {
-        input.write_all(format!("{message}\n").as_bytes()).await?;
+async fn write(mut input: ChildStdin, queue: &mut mpsc::Receiver<ClientJsonRpcMessage>) -> io::Result<()> {
+    while let Some(message) = queue.next().await {
+        input.write_all((serde_json::to_string(&message)? + "\n").as_bytes()).await?;
     }
     Ok(())
 }
 
 struct Process {
-    exchange: Arc<Exchange>,
+    signals: Arc<Signals>,
+    received: mpsc::Sender<ServerJsonRpcMessage>,
     log: Mutex<Log>,
 }
 
 impl Process {
-    /// Returns when the exchange is over, with the pipes closed.
+    /// Returns when the connection is over, with the pipes closed.
     async fn supervise(&self, child: &mut Child, writing: impl Future, output: ChildStdout, errors: ChildStderr) {
         let reading = async { tokio::join!(self.read_messages(output), self.read_log(errors)) };
         tokio::pin!(reading);
@@ -88,7 +105,7 @@ impl Process {
             // What is queued, such as a cancellation, goes out before the end is noticed.
             biased;
             () = gone => {}
-            _ = self.exchange.ended() => return,
+            _ = self.signals.ended() => return,
             _ = &mut reading => {}
         }
         let how = match timeout(EXIT_GRACE, child.wait()).await {
@@ -96,7 +113,7 @@ impl Process {
             _ => "it closed its pipes".to_owned(),
         };
         let log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
-        self.exchange.end(if log.likely_cause.is_empty() {
+        self.signals.end(if log.likely_cause.is_empty() {
             how
         } else {
             format!("{how}, and wrote: {}", log.likely_cause)
@@ -105,12 +122,15 @@ impl Process {
 
     async fn read_messages(&self, output: ChildStdout) {
         let mut output = BufReader::new(output);
+        let mut received = self.received.clone();
         while let Some(line) = next_line(&mut output, MAX_MESSAGE_BYTES + 1).await {
             if line.len() > MAX_MESSAGE_BYTES {
-                return self.exchange.end(TOO_LARGE);
-            } else if !self.exchange.receive(&line) {
+                return self.signals.end(TOO_LARGE);
+            }
+            match serde_json::from_slice(&line) {
+                Ok(message) => _ = received.send(message).await,
                 // Servers print banners here, though the protocol forbids it.
-                self.note(&line);
+                Err(_) => self.note(&line),
             }
         }
     }

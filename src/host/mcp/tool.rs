@@ -42,13 +42,13 @@ impl McpTool {
         }
     }
 
-    /// Returns `None` for a tool that has no name, or that runs only as a task that must be polled.
+    /// Returns `None` for a tool that has no name.
     pub(super) fn new(server: &str, described: &Value) -> Option<Self> {
         let own_name = described["name"].as_str().filter(|name| !name.is_empty())?;
         let description = [&described["description"], &described["title"]].into_iter().find_map(Value::as_str);
         let prefix = format!("{}__", label(server));
         let fitted = fit(own_name, own_name.replace(is_odd, "_"), MAX_NAME_LENGTH - prefix.len());
-        (described["execution"]["taskSupport"] != "required").then(|| Self {
+        Some(Self {
             name: prefix + &fitted,
             server: server.to_owned(),
             description: text::clip(description.unwrap_or(own_name).trim(), MAX_DESCRIPTION_LENGTH).into_owned(),

@@ -1,23 +1,30 @@
 //! MCP servers and plugins.
 
+use pinchbot_host::mcp::login_command;
+
 use super::Draft;
 use crate::import::tree::text_of;
 
 impl Draft<'_> {
-    /// Switches off the servers that Pinchbot cannot talk to, and names those about which it cannot tell.
+    /// Switches off the servers that Pinchbot cannot talk to, and names those that need the owner.
     pub(super) fn import_mcp_servers(&mut self) {
         for server in self.tree.find("mcp.servers.*") {
             if let Some(milliseconds) = self.tree.take(server.and("requestTimeoutMs")).and_then(|it| it.as_f64()) {
                 self.tree.fill(server.and("timeoutSeconds"), milliseconds / 1000.0);
             }
+            if self.tree.get(server.and("auth")) != "oauth" {
+                // OpenClaw ignores the block then, and Pinchbot refuses it.
+                self.tree.take(server.and("oauth"));
+            }
             let block = self.tree.get(&server).clone();
             let transport = text_of(&block["transport"]).or(text_of(&block["type"]));
             let Some(url) = text_of(&block["url"]).filter(|_| block["enabled"] != false) else { continue };
             let is_sse = transport.as_ref().map_or(url.trim_end_matches('/').ends_with("/sse"), |it| it == "sse");
-            if block["auth"] == "oauth" {
-                let why = "it signs in with OAuth, which Pinchbot cannot do; give it a token in `headers`";
-                self.switch_off(server.and("enabled"), false, why);
-            } else if is_sse {
+            if block["auth"] == "oauth" && !is_sse {
+                let why = format!("its OAuth sign-in is not imported; run `{}`", login_command(server.name()));
+                self.report.check.add(server.and("auth"), why);
+            }
+            if is_sse {
                 let why = "Pinchbot lacks the old SSE transport; give the server's streamable HTTP address, often /mcp";
                 self.switch_off(server.and("enabled"), false, why);
             } else if transport.is_none() {

@@ -201,7 +201,7 @@ async fn what_will_not_work_as_it_did_is_named_for_checking() {
     openclaw.jobs(&[in_chat]).await;
 
     let report = json_of(&openclaw.import(&["--json"]).await.success());
-    let checks = ["signed.enabled: false", "OAuth", "old.enabled: false", "servers.unsure", "lancedb", "job diary"];
+    let checks = ["pinchbot mcp login signed", "old.enabled: false", "servers.unsure", "lancedb", "job diary"];
     assert_has(&report["check"].to_string(), &checks);
     assert_has(&report["left"].to_string(), &["plugin voice-call", "skills that ship"]);
 }

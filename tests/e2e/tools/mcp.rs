@@ -7,7 +7,7 @@ const SERVER: &str = r#"
 while read -r line; do
   id=${line#*\"id\":} && id=${id%%,*}
   case $line in
-  *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}}}' ;;
+  *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}' ;;
   *'"tools/list"'*)
     tools='{"name":"hello","description":"Greets the garden","annotations":{"readOnlyHint":true}},{"name":"die"}' more=$1
     while [ $((more -= 1)) -ge 0 ]; do tools="$tools"',{"name":"chore'$more'","description":"One more chore"}'; done

@@ -3,6 +3,7 @@
 
 mod body;
 pub mod discord;
+pub mod mcp;
 pub mod model;
 pub mod mutate;
 pub mod proxy;

@@ -76,7 +76,9 @@ async fn with_sessions(State(seen): State<Watched<Seen>>, verb: Method, headers:
         return StatusCode::UNAUTHORIZED.into_response();
     } else if what == "initialize" {
         let session = seen.change(|seen| (seen.session += 1, seen.session).1);
-        let welcome = answer(&request, json!({"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}}));
+        let info = json!({"name": "s", "version": "1"});
+        let welcome = json!({"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": info});
+        let welcome = answer(&request, welcome);
         return ([("mcp-session-id", session.to_string())], Json(welcome)).into_response();
     } else if header("mcp-session-id") != seen.read(|seen| seen.session).to_string() {
         return StatusCode::NOT_FOUND.into_response();
@@ -97,7 +99,10 @@ async fn with_sessions(State(seen): State<Watched<Seen>>, verb: Method, headers:
             events("data: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n\n".into())
         }
         "hello" => Json(said(&request, "hi")).into_response(),
-        "ask" => events(format!("data: {{\"id\":9,\"method\":\"ping\"}}\n\ndata: {}\n\n", said(&request, "asked"))),
+        "ask" => {
+            let ping = json!({"jsonrpc": "2.0", "id": 9, "method": "ping"});
+            events(format!("data: {ping}\n\ndata: {}\n\n", said(&request, "asked")))
+        }
         "pause" => {
             seen.change(|seen| (seen.owed = said(&request, "resumed"), events("id: e1\nretry: 1\ndata:\n\n".into())).1)
         }
@@ -108,7 +113,10 @@ async fn with_sessions(State(seen): State<Watched<Seen>>, verb: Method, headers:
             let chunks = futures::stream::repeat_with(|| Ok::<_, std::io::Error>("data: a".repeat(10_000)));
             ([("content-type", "text/event-stream")], Body::from_stream(chunks)).into_response()
         }
-        "refuse" => Json(json!({"id": request["id"], "error": {"code": -32602, "message": "no city"}})).into_response(),
+        "refuse" => {
+            Json(json!({"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32602, "message": "no city"}}))
+                .into_response()
+        }
         "hang" => pending().await,
         _ => StatusCode::ACCEPTED.into_response(),
     }
@@ -121,9 +129,9 @@ async fn stateless(headers: HeaderMap, Json(request): Json<Value>) -> Response {
     {
         return StatusCode::BAD_REQUEST.into_response();
     }
-    let schema = json!({"properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
+    let schema = json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
     Json(match header("mcp-method") {
-        "server/discover" => answer(&request, json!({"supportedVersions": [version], "capabilities": {"tools": {}}})),
+        "server/discover" => answer(&request, json!({"resultType": "complete", "supportedVersions": [version], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private"})),
         "tools/list" => answer(&request, json!({"tools": [{"name": "weather", "inputSchema": schema}]})),
         _ => said(&request, &format!("{} {}", header("mcp-name"), header("mcp-param-city"))),
     })
@@ -143,7 +151,6 @@ async fn each_call_is_sent_once_however_it_ends() {
         ("cut", "was not repeated: it sent no answer"),
         ("crash", "was not repeated: it answered 502 Bad Gateway"),
         ("huge", "over 8 MB"),
-        ("endless", "over 8 MB"),
     ];
     for (tool, expected) in cases {
         assert_has(&told(&mcp, &format!("s__{tool}"), Value::Null).await, &[expected]);
@@ -151,6 +158,15 @@ async fn each_call_is_sent_once_however_it_ends() {
     }
     until("the answer to the ping", async || server.count("answer") == 1).await;
     assert_eq!((server.count("notifications/initialized"), mcp.failures()), (1, vec![]));
+}
+
+#[tokio::test]
+async fn an_event_without_end_costs_only_its_session() {
+    let site = Site::new();
+    let server = StandIn::start().await;
+    let mcp = site.client(server.at("/mcp"));
+    assert_has(&told(&mcp, "s__endless", Value::Null).await, &["was not repeated", "over 8 MB"]);
+    assert_eq!((told(&mcp, "s__hello", Value::Null).await, server.count("endless")), ("hi".into(), 1));
 }
 
 #[tokio::test]
@@ -218,7 +234,7 @@ async fn a_wrong_address_or_key_is_explained_without_the_url() {
     let cases = [
         (json!({"s": {"url": format!("{}/mcp?key=hunter2", server.url)}}), "401 Unauthorized; check its headers"),
         (server.at("/moved"), "it redirects to /mcp;"),
-        (server.at("/page"), "not JSON; check its url"),
+        (server.at("/page"), "not JSON-RPC; check its url"),
         (server.at("/absent"), "404 Not Found"),
         (json!({"s": {"url": format!("http://{}/?key=hunter2", closed.local_addr().unwrap())}}), "cannot be reached"),
     ];

@@ -1,16 +1,20 @@
 mod http;
 mod reference;
 mod shapes;
+mod sign_in;
 mod stdio;
 
 use std::{fs, time::Duration};
 
-use pinchbot_fakes::TEST_TIMEOUT;
+use pinchbot_fakes::{TEST_TIMEOUT, mcp::approve};
 use serde_json::json;
 use tempfile::TempDir;
 use tokio::time::{sleep, timeout};
 
 use super::*;
+
+/// No test opens it.
+const REDIRECT: &str = "http://127.0.0.1:9/callback";
 
 /// A home folder that outlasts the clients that use it.
 struct Site(TempDir);
@@ -55,7 +59,7 @@ async fn names(mcp: &Mcp) -> Vec<String> {
 
 /// The result, or the error after `error: `.
 async fn told(mcp: &Mcp, name: &str, arguments: Value) -> String {
-    mcp.call(name, arguments).await.unwrap_or_else(|error| format!("error: {error:#}"))
+    mcp.call(name, arguments).await.map_or_else(|error| format!("error: {error:#}"), |result| result.text)
 }
 
 async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
@@ -65,6 +69,14 @@ async fn until(what: &str, mut has_happened: impl AsyncFnMut() -> bool) {
         }
     };
     timeout(TEST_TIMEOUT, waiting).await.unwrap_or_else(|_| panic!("gave up waiting for {what}"));
+}
+
+/// Signs in as the owner would, with a browser that is asked nothing.
+async fn log_in(mcp: &Mcp, server: &str) {
+    let login = mcp.begin_login(server, &REDIRECT.parse().unwrap()).await.unwrap();
+    let redirect = approve(login.address.as_str()).await;
+    assert!(login.is_answered_by(&redirect), "{redirect}");
+    login.finish(&redirect).await.unwrap();
 }
 
 #[track_caller]

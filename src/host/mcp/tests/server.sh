@@ -13,7 +13,7 @@ while read -r line; do
   printf '%s\n' "$line" >>heard
   id=${line#*\"id\":} && id=${id%%,*}
   case $line in
-  *'"initialize"'*) answer '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}}}' ;;
+  *'"initialize"'*) answer '{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}' ;;
   *'"tools/list"'*'"cursor"'*)
     if [ -e endless ]; then answer '{"tools":[],"nextCursor":"2"}'
     elif [ -e grown ]; then answer "{\"tools\":[$(tools new)]}"
@@ -34,7 +34,7 @@ while read -r line; do
     ;;
   *'"ask"'*)
     echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"method\":\"ping\"}"
-    echo '{"jsonrpc":"2.0","id":"s","method":"sampling/createMessage"}'
+    echo '{"jsonrpc":"2.0","id":"s","method":"sampling/createMessage","params":{"messages":[],"maxTokens":1}}'
     read -r first && read -r second && printf '%s\n' "$first" "$second" >>heard && say asked
     ;;
   esac

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use rmcp::model::CallToolResponse;
 use secrecy::ExposeSecret;
 
 use super::*;
@@ -12,6 +13,10 @@ fn config(server: &str) -> Result<McpConfig, json5::Error> {
 
 fn tool(server: &str, name: &str, description: &str) -> McpTool {
     McpTool::new(server, &json!({"name": name, "description": description})).unwrap()
+}
+
+fn read(result: Value) -> Result<CallResult> {
+    CallResult::new(CallToolResponse::Complete(serde_json::from_value(result).unwrap()))
 }
 
 #[test]
@@ -26,6 +31,10 @@ fn a_wrong_setting_is_explained() {
         ("{ url: 'http://a.test', headers: { Key: 'hunter2\\nx' } }", "the header \"Key\""),
         ("{ command: 'a', timeoutSeconds: 0 }", "timeoutSeconds must be"),
         ("{ command: 'a', timeoutSeconds: 1e300 }", "timeoutSeconds must be"),
+        ("{ command: 'a', auth: 'oauth' }", "auth goes with a url"),
+        ("{ url: 'http://a.test', auth: 'basic' }", "expected `oauth`"),
+        ("{ url: 'http://a.test', oauth: { scope: 'read' } }", "oauth goes with auth"),
+        ("{ url: 'http://a.test', auth: 'oauth', oauth: { clientSecret: 'hunter2' } }", "goes with oauth.clientId"),
         ("{ comand: 'a' }", "unknown field `comand`"),
     ];
     for (server, expected) in cases {
@@ -40,12 +49,13 @@ fn a_wrong_setting_is_explained() {
 fn the_manuals_example_is_valid() {
     let example = include_str!("../../../../docs/mcp.md").split("```").nth(1).unwrap().strip_prefix("json5").unwrap();
     let tree: Value = json5::from_str(example).unwrap();
-    assert_eq!(serde_json::from_value::<McpConfig>(tree["mcp"].clone()).unwrap().enabled().count(), 2);
+    assert_eq!(serde_json::from_value::<McpConfig>(tree["mcp"].clone()).unwrap().enabled().count(), 3);
 }
 
 #[test]
 fn keys_are_secrets_but_folders_and_addresses_are_not() {
-    let cases: [(&str, &[&str]); 2] = [
+    let cases: [(&str, &[&str]); 3] = [
+        ("{ url: 'https://a.test', auth: 'oauth', oauth: { clientId: 'me', clientSecret: 'hunter1' } }", &["hunter1"]),
         (
             "{ command: 'a', args: ['-y', '--token', 'hunter3'], env: { API_KEY: 'hunter1', DATA_DIR: '/srv/data',
                 DB: 'postgres://me:hunter2@db.test/shop', SITE_URL: 'https://a.test/api' } }",
@@ -100,7 +110,6 @@ fn every_schema_is_a_plain_object() {
         let tool = McpTool::new("s", &json!({"name": "t", "inputSchema": given})).unwrap();
         assert_eq!(tool.parameters, json!({"type": "object", "properties": properties}));
     }
-    assert_eq!(McpTool::new("s", &json!({"name": "t", "execution": {"taskSupport": "required"}})), None);
     assert_eq!(McpTool::new("s", &json!(7)), None);
 }
 
@@ -121,13 +130,23 @@ fn a_result_becomes_text_that_says_each_thing_once() {
         (json!({"content": [{"type": "resource", "resource": {"uri": "a:b", "blob": "AAAA"}}]}), "[not shown: a:b]"),
         (json!({"content": text("no such city"), "isError": true}), "error: no such city"),
         (json!({"isError": true}), "error: the tool failed, and did not say why"),
-        (json!({"resultType": "input_required"}), "error: the tool asks for more input, which Pinchbot cannot give it"),
         (json!({"content": []}), "Done, with no output."),
     ];
     for (result, expected) in cases {
-        assert_eq!(result::text(&result).unwrap_or_else(|error| format!("error: {error}")), expected);
+        assert_eq!(read(result).map_or_else(|error| format!("error: {error}"), |result| result.text), expected);
     }
     assert!([json!([1]), json!("{oops"), json!(1)].into_iter().all(|arguments| as_object(arguments).is_err()));
+}
+
+#[test]
+fn a_result_gives_its_first_four_pictures_and_names_the_rest() {
+    let image = |data: &str| json!({"type": "image", "data": data, "mimeType": "image/png"});
+    let embedded = json!({"type": "resource", "resource": {"uri": "a:b", "mimeType": "image/png", "blob": "Ag=="}});
+    let content = [image("AQ=="), image("not Base64"), embedded, image("Aw=="), image("BA=="), image("BQ==")];
+    let result = read(json!({"content": content})).unwrap();
+    let left_out = "[not shown: image, image/png]";
+    assert_eq!(result.text, format!("[picture 1]\n{left_out}\n[picture 2]\n[picture 3]\n[picture 4]\n{left_out}"));
+    assert_eq!(result.pictures, [[1], [2], [3], [4]]);
 }
 
 #[test]

@@ -159,12 +159,12 @@ async fn a_call_that_is_dropped_or_late_is_cancelled() {
         answer = run(&mcp, "ignore") => panic!("{answer}"),
         () = until("the call", async || site.times_heard("\"ignore\"") == 1) => {}
     }
-    until("the cancellation", async || site.times_heard("cancelled\",\"params\":{\"requestId\":4}") == 1).await;
+    until("the cancellation", async || site.times_heard("notifications/cancelled") == 1).await;
     assert_eq!((run(&mcp, "hello").await, site.starts()), ("hi".into(), 1));
 
     let hasty = site.client(script_with("timeoutSeconds", 0.05.into()));
     assert_has(&run(&hasty, "ignore").await, &["no answer in 50ms (timeoutSeconds)"]);
-    until("the cancellation", async || site.times_heard("cancelled") == 2).await;
+    until("the cancellation", async || site.times_heard("notifications/cancelled") == 2).await;
 }
 
 #[tokio::test]
