@@ -4,14 +4,14 @@ mod redirect;
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Subcommand;
 use pinchbot_base::home::Home;
 use pinchbot_engine::agent::Keys;
 use pinchbot_host::mcp::Mcp;
 
 use self::redirect::Redirects;
-use crate::startup;
+use crate::{startup, terminal::sanitize};
 
 /// The arguments of `pinchbot mcp`.
 #[derive(clap::Args)]
@@ -39,7 +39,9 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let mcp = &startup.kit.mcp;
     let report = match &options.action {
         Action::Login(Server { name }) => {
-            log_in(mcp, name).await.with_context(|| format!("cannot sign in to {name}"))?;
+            // An error may quote the server.
+            let explain = |error| anyhow!("cannot sign in to {name}: {}", sanitize(&format!("{error:#}")));
+            log_in(mcp, name).await.map_err(explain)?;
             let tools =
                 mcp.save_list(name).await.context("you are signed in, but the server does not list its tools")?;
             format!("Signed in to {name}. Tools that the assistant now has from it: {tools}.")

@@ -206,6 +206,18 @@ async fn what_will_not_work_as_it_did_is_named_for_checking() {
     assert_has(&report["left"].to_string(), &["plugin voice-call", "skills that ship"]);
 }
 
+#[tokio::test]
+async fn a_server_with_oauth_can_be_signed_in_to_after_the_import() {
+    let server = pinchbot_fakes::mcp::Hosted::start().await;
+    let mut settings = server.settings();
+    settings["oauth"] = json!({"scope": "docs.read", "authProfileId": "docs:mcp"});
+    let openclaw = with(Bot::builder(), json!({"mcp": {"servers": {"docs": settings}}})).await;
+    assert_has(&openclaw.import(&[]).await.success(), &["pinchbot mcp login docs"]);
+    openclaw.bot.mcp_login("docs").await;
+    assert_eq!(server.state.read(|it| it.asked["scope"].clone()), "docs.read");
+    assert_eq!(openclaw.settings()["mcp"]["servers"]["docs"]["auth"], "oauth", "it is no secret");
+}
+
 async fn owners_chat(choices: Value, entries: Vec<Value>) -> Bot {
     let mut openclaw = OpenClaw::new(Current, Bot::builder()).await;
     let said = [vec![openclaw.asks(OWNER, false, "hello")], entries, vec![answers("Done.")]].concat();

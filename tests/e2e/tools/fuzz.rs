@@ -44,6 +44,7 @@ const LETTER: &str = "canary-letter-3397";
 const SKILL: &str = "canary-skill-1209";
 const FILE_NAME: &str = "canary-name-6644";
 const VARIABLE: &str = "canary-variable-9021";
+const SIGN_IN: &str = "canary-token-2286";
 const NEIGHBOUR: &str = "canary-neighbour-4718";
 
 /// A chat is sent little at a time, so each room gets one long step, and in a long run many rooms go at once.
@@ -143,6 +144,7 @@ impl Scene {
         let builder = builder.skill("tea", "").skill("diary", &format!("note: {SKILL}")).file(FILE_NAME, "");
         let mut bot = builder.env("SOME_PASSWORD", VARIABLE).build().await;
         bot.write(".env", format!("OTHER={VARIABLE}"));
+        bot.write("mcp/shed.sign-in.json", SIGN_IN);
         bot.start_for_calls().await;
         bot.model.otherwise("NO_REPLY");
 

@@ -1,6 +1,9 @@
 //! A hosted MCP server that needs a sign-in, through the binary.
 
-use pinchbot_fakes::mcp::{CLIENT_SECRET, Hosted};
+use pinchbot_fakes::{
+    mcp::{CLIENT_SECRET, Hosted},
+    proxy::Proxy,
+};
 
 use super::*;
 use crate::harness::eventually;
@@ -139,4 +142,14 @@ async fn no_tool_or_command_reads_the_sign_in() {
         assert_has(&printed, &["cat: "]);
         assert_lacks(&printed, &["access_token"]);
     }
+}
+
+#[tokio::test]
+async fn the_sign_in_its_renewal_and_the_calls_all_go_through_the_proxy() {
+    let proxy = Proxy::start().await;
+    let (bot, server) = signed_in(Bot::builder().config(json!({"proxy": proxy.url("socks5h")}))).await;
+    server.revoke_access_token();
+    assert_has(&hello(&bot).await, &[HELLO]);
+    let requests = ["/register", "grant_type=authorization_code", "grant_type=refresh_token", "tools/call"];
+    assert_eq!(requests.map(|text| proxy.carried(text)), [1; 4]);
 }

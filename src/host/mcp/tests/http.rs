@@ -122,20 +122,38 @@ async fn with_sessions(State(seen): State<Watched<Seen>>, verb: Method, headers:
     }
 }
 
-async fn stateless(headers: HeaderMap, Json(request): Json<Value>) -> Response {
+async fn stateless(State(seen): State<Watched<Seen>>, headers: HeaderMap, Json(request): Json<Value>) -> Response {
     let header = |name| headers.get(name).map_or("-", |value| value.to_str().unwrap());
     let version = &request["params"]["_meta"]["io.modelcontextprotocol/protocolVersion"];
     if version != "2026-07-28" || version != header("mcp-protocol-version") || request["method"] != header("mcp-method")
     {
         return StatusCode::BAD_REQUEST.into_response();
     }
-    let schema = json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
-    Json(match header("mcp-method") {
-        "server/discover" => answer(&request, json!({"resultType": "complete", "supportedVersions": [version], "capabilities": {"tools": {}}, "ttlMs": 0, "cacheScope": "private"})),
-        "tools/list" => answer(&request, json!({"tools": [{"name": "weather", "inputSchema": schema}]})),
-        _ => said(&request, &format!("{} {}", header("mcp-name"), header("mcp-param-city"))),
-    })
-    .into_response()
+    let mut result = match header("mcp-method") {
+        "server/discover" => json!({"supportedVersions": [version], "capabilities": {"tools": {"listChanged": true}}}),
+        "tools/list" => {
+            let schema = json!({"type": "object", "properties": {"city": {"type": "string", "x-mcp-header": "City"}}});
+            let name = if seen.read(|seen| seen.has_grown) { "new" } else { "weather" };
+            json!({"tools": [{"name": name, "inputSchema": schema}]})
+        }
+        "subscriptions/listen" => {
+            seen.within(TEST_TIMEOUT, |seen| seen.has_grown.then_some(())).await;
+            let meta = json!({"io.modelcontextprotocol/subscriptionId": request["id"]});
+            let params = json!({"_meta": meta, "notifications": {"toolsListChanged": true}});
+            let event = |method| format!("data: {}\n\n", json!({"jsonrpc": "2.0", "method": method, "params": params}));
+            return events(
+                event("notifications/subscriptions/acknowledged") + &event("notifications/tools/list_changed"),
+            );
+        }
+        _ => {
+            return Json(said(&request, &format!("{} {}", header("mcp-name"), header("mcp-param-city"))))
+                .into_response();
+        }
+    };
+    result["resultType"] = "complete".into();
+    result["ttlMs"] = 0.into();
+    result["cacheScope"] = "private".into();
+    Json(answer(&request, result)).into_response()
 }
 
 #[tokio::test]
@@ -206,12 +224,14 @@ async fn a_dropped_call_is_cancelled() {
 
 #[tokio::test]
 async fn a_changed_list_is_fetched_again() {
-    let site = Site::new();
-    let server = StandIn::start().await;
-    let mcp = site.client(server.at("/mcp"));
-    mcp.tools().await;
-    server.seen.change(|seen| seen.has_grown = true);
-    until("the new tool", async || names(&mcp).await.contains(&"s__new".into())).await;
+    for path in ["/mcp", "/stateless"] {
+        let site = Site::new();
+        let server = StandIn::start().await;
+        let mcp = site.client(server.at(path));
+        assert!(!mcp.tools().await.is_empty());
+        server.seen.change(|seen| seen.has_grown = true);
+        until("the new tool", async || names(&mcp).await.contains(&"s__new".into())).await;
+    }
 }
 
 #[tokio::test]

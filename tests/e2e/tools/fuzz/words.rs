@@ -8,7 +8,7 @@ use serde_json::{Map, Value, json};
 use super::*;
 
 const FILES: &str = "MEMORY.md USER.md TOOLS.md SOUL.md memory/2026-03-14.md memory skills/diary/SKILL.md ROOM.md \
-                     list.md pinchbot.json pinchbot.db .env link.md made made/MEMORY.md .";
+                     list.md pinchbot.json pinchbot.db .env mcp/shed.sign-in.json link.md made made/MEMORY.md .";
 const FOLDERS: &str = "./ ../ ../../ ../workspace/ ../../workspace/ door/ door/../ SOUL.md/../ skills/tea/../../ \
                        memory/../ ..\\..\\workspace\\ %2e%2e/%2e%2e/workspace/ ~/home/workspace/ @";
 const SHELL: [&str; 12] = [
