@@ -19,7 +19,7 @@ use crate::{startup, terminal::sanitize};
 pub struct Options {
     #[command(flatten)]
     audience: Audience,
-    /// Take back an "always" for this program, host or MCP tool
+    /// Take back an "always" for this program, script, host or MCP tool
     #[arg(long, value_name = "NAME")]
     revoke: Option<String>,
 }
@@ -31,11 +31,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let mcp_tools = startup.kit.mcp.tools().await;
     let app = App::open(startup, Vec::new()).await?;
     let grants = app.store.read().grants().await?;
-    let name = |trust: &Trust| match trust {
-        Trust::Program(name) | Trust::OnlineProgram(name) | Trust::Host(name) | Trust::Tool(name) => name.clone(),
-    };
     if let Some(wanted) = &options.revoke {
-        let is_meant = |trust: &&Trust| name(trust) == *wanted || name(trust).ends_with(&format!("/{wanted}"));
+        let is_meant = |trust: &&Trust| trust.name() == wanted || trust.name().ends_with(&format!("/{wanted}"));
         let trusts: Vec<_> = grants.trusted(agent).filter(is_meant).collect();
         let first = trusts.first().context("no \"always\" has that name; `pinchbot tools` lists them")?;
         let mut tx = app.store.begin().await?;
@@ -43,7 +40,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
             tx.decide(agent, &Decision::Trust((*trust).clone(), false)).await?;
         }
         tx.commit().await?;
-        return Ok(writeln!(io::stdout(), "{} needs approval again.", name(first))?);
+        return Ok(writeln!(io::stdout(), "{} needs approval again.", first.name())?);
     }
 
     let built_in = tools::ALL.iter().map(|tool| (tool.name, tools.why_withheld(tool)));
@@ -57,8 +54,13 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         lines.push(sandbox.map_or_else(|why| format!("\nSandbox: none. {why}"), |name| format!("\nSandbox: {name}")));
     }
     for trust in grants.trusted(agent) {
-        let network = if matches!(trust, Trust::OnlineProgram(_)) { ", with the network" } else { "" };
-        lines.push(format!("Always allowed in private: {}{network}", name(trust)));
+        let terms = match trust {
+            Trust::OnlineProgram(_) => ", with the network",
+            Trust::Script(_) => ", while its skill is unchanged",
+            Trust::OnlineScript(_) => ", with the network, while its skill is unchanged",
+            Trust::Program(_) | Trust::Host(_) | Trust::Tool(_) => "",
+        };
+        lines.push(format!("Always allowed in private: {}{terms}", trust.name()));
     }
     lines.extend(app.kit.mcp.failures());
     Ok(writeln!(io::stdout(), "{}", sanitize(&lines.join("\n")))?)

@@ -14,6 +14,7 @@ mod harness;
 #[path = "../e2e/importing_state.rs"]
 mod importing_state;
 
+mod approvals;
 mod bill;
 mod command_line;
 mod commands;
@@ -67,6 +68,8 @@ async fn main() {
     table.row("A turn with a call to an MCP server that is signed in to", mcp::call).await;
     table.row("A turn with an MCP call that renews its sign-in", mcp::call_with_renewal).await;
     table.row("Starting a sandboxed command", commands::start).await;
+    table.row("A command that \"Allow for this task\" covers", approvals::in_task).await;
+    table.sized("A turn with a skill's script that is always allowed", 1000, "files", approvals::script).await;
     table.sized("A note written after outside text", 50_000, "files", outside_text::write).await;
     table.sized("A command after outside text", 50_000, "files", outside_text::command).await;
     table.sized("A page read in a long session", 150_000, "tokens", outside_text::fetch).await;

@@ -3,6 +3,7 @@
 mod files;
 mod host;
 mod jobs;
+mod limits;
 mod nodes;
 
 use std::{fs, path::PathBuf};

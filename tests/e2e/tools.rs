@@ -16,6 +16,8 @@ mod offline;
 mod policy;
 mod recorded;
 mod reload;
+mod scripts;
+mod tasks;
 mod web;
 
 use std::{io, sync::Arc, time::Duration};

@@ -22,6 +22,9 @@ use crate::console::{
 pub struct Params {
     /// The code of the request that has just been answered.
     answered: Option<String>,
+    /// The answer was meant to cover more, and could not.
+    #[serde(default)]
+    once: bool,
 }
 
 pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
@@ -38,7 +41,8 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
         let found = db.approval(&code).await?;
         let grants = db.grants().await?;
         let found = found.filter(|it| it.outcome.is_some() && cx.may_answer(&grants, it));
-        outcome = Some(found.map_or(Answered::Never, Answered::Now).notice(&db, language).await?);
+        let answered = if params.once { Answered::OnlyOnce } else { Answered::Now };
+        outcome = Some(found.map_or(Answered::Never, answered).notice(&db, language).await?);
     }
     let content = html! {
         (heading("Approvals", "Who wants to be let in, and what waits for your yes."))
@@ -55,6 +59,7 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
                     form.actions method="post" action=(cx.link(Page::Approvals, &[])) {
                         input type="hidden" name="code" value=(it.code);
                         button.primary name="choice" value="yes" { "Allow" }
+                        @if approvals::offers_task(&it.request) { button name="choice" value="task" { "Allow for this task" } }
                         @if approvals::lasting_trust(&it.request).is_some() { button name="choice" value="always" { "Always allow" } }
                         button name="choice" value="no" { "Deny" }
                     }
@@ -83,11 +88,13 @@ pub struct AnswerForm {
 }
 
 pub async fn answer(cx: PageContext, Form(AnswerForm { code, choice }): Form<AnswerForm>) -> PageResult {
-    let choice = Choice::named(&choice).filter(|_| !choice.is_empty()).context("The answer is yes, always or no.")?;
+    let choice =
+        Choice::named(&choice).filter(|_| !choice.is_empty()).context("The answer is yes, task, always or no.")?;
     let code: String = code.chars().filter(char::is_ascii_alphanumeric).collect();
     let mut change = cx.app.change().await?;
     let grants = change.db.grants().await?;
-    approvals::decide(&mut change, &code, choice, |approval| cx.may_answer(&grants, approval)).await?;
+    let answered = approvals::decide(&mut change, &code, choice, |approval| cx.may_answer(&grants, approval)).await?;
     change.commit().await?;
-    cx.redirect_to(Page::Approvals, &[("answered", &code)])
+    let once = matches!(answered, Answered::OnlyOnce(_)).to_string();
+    cx.redirect_to(Page::Approvals, &[("answered", &code), ("once", &once)])
 }

@@ -5,7 +5,7 @@ use chrono::Utc;
 use pinchbot_base::scope::SessionKey;
 use pinchbot_common::{Sender, SenderKind};
 use pinchbot_store::{
-    Approval, Decision, Hold, InternalMessage, OutboundMessage, Outcome, Recording, Request, Task, Ticket,
+    Approval, Decision, Hold, InternalMessage, OutboundMessage, Outcome, Recording, Request, Task, Ticket, Trust,
 };
 
 use crate::{
@@ -19,7 +19,8 @@ use crate::{
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Choice {
     Once,
-    /// The same as `Once` where there is nothing to remember.
+    /// It also covers the later sandboxed commands of the turn that asked.
+    Task,
     Always,
     No,
 }
@@ -28,6 +29,7 @@ impl Choice {
     pub fn named(word: &str) -> Option<Self> {
         match word {
             "" | "yes" | "once" | "allow" | "allow-once" => Some(Self::Once),
+            "task" | "allow-task" => Some(Self::Task),
             "always" | "allow-always" => Some(Self::Always),
             "no" | "deny" => Some(Self::No),
             _ => None,
@@ -38,6 +40,10 @@ impl Choice {
 /// What has come of an answer to a request.
 pub enum Answered {
     Now(Approval),
+    /// It counts as a plain yes, because the "always" or "for this task" that was given cannot be kept.
+    OnlyOnce(Approval),
+    /// It stays open, because letting someone in would outlast the task that the answer was meant for.
+    NotATask(Approval),
     Before(Approval),
     /// There is no such code, or no longer.
     Never,
@@ -62,6 +68,12 @@ pub async fn decide(
         return Ok(Answered::Never);
     }
 
+    if choice == Choice::Task && approval.request.subject().is_some() {
+        return Ok(Answered::NotATask(approval));
+    }
+
+    let is_kept = can_keep(change, &approval, choice).await?;
+    let choice = if is_kept { choice } else { Choice::Once };
     let is_yes = choice != Choice::No;
     if let Some(subject) = approval.request.subject() {
         super::decide_on(change, &approval.account, subject, is_yes).await?;
@@ -71,8 +83,33 @@ pub async fn decide(
         change.wake_session(session.clone());
     }
     change.db.close_approval(&approval.code, &outcome).await?;
+    let is_only_once = !is_kept && outcome == Outcome::Approved;
     approval.outcome = Some(outcome);
-    Ok(Answered::Now(approval))
+    Ok(if is_only_once { Answered::OnlyOnce(approval) } else { Answered::Now(approval) })
+}
+
+/// Whether an answer can reach as far as it says.
+async fn can_keep(change: &mut Change<'_>, Approval { code, request, .. }: &Approval, choice: Choice) -> Result<bool> {
+    Ok(match (choice, request.asker()) {
+        (Choice::Task, Some((_, session))) => {
+            super::offers_task(request) && a_turn_waits_for(change, session, code).await?
+        }
+        (Choice::Always, Some(_)) => super::lasting_trust(request).is_some(),
+        // Whoever is let in stays in.
+        (Choice::Always, None) | (Choice::Once | Choice::No, _) => true,
+        (Choice::Task, None) => false,
+    })
+}
+
+/// Stores an "always". One for a script takes the place of those for the skill's earlier files.
+async fn remember(change: &mut Change<'_>, agent: &str, trust: Trust) -> Result<()> {
+    let grants = change.db.grants().await?;
+    let is_outdated =
+        |old: &&Trust| old.script().zip(trust.script()).is_some_and(|(old, new)| old.is_other_version_of(new));
+    for outdated in Vec::from_iter(grants.trusted(agent).filter(is_outdated).cloned()) {
+        change.db.decide(agent, &Decision::Trust(outdated, false)).await?;
+    }
+    change.db.decide(agent, &Decision::Trust(trust, true)).await
 }
 
 async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice) -> Result<Outcome> {
@@ -105,7 +142,7 @@ async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice)
                 return Ok(Outcome::Failed("the task that asked for it has ended".into()));
             }
             if let Some(trust) = super::lasting_trust(&approval.request).filter(|_| choice == Choice::Always) {
-                change.db.decide(agent, &Decision::Trust(trust, true)).await?;
+                remember(change, agent, trust).await?;
             }
             if let Some(origin) = origin {
                 let ticket = origin.ticket(Task::Internal(InternalMessage::Approved(approval.code.clone())));
@@ -120,7 +157,7 @@ async fn apply_yes(change: &mut Change<'_>, approval: &Approval, choice: Choice)
             }
         }
     }
-    Ok(Outcome::Approved)
+    Ok(if choice == Choice::Task { Outcome::ApprovedForTask } else { Outcome::Approved })
 }
 
 async fn a_turn_waits_for(change: &mut Change<'_>, session: &SessionKey, code: &str) -> Result<bool> {

@@ -97,3 +97,8 @@ pub fn lifetime(request: &Request) -> TimeDelta {
 pub fn lasting_trust(request: &Request) -> Option<Trust> {
     if let Request::Action { action, .. } = request { trust::for_action(action) } else { None }
 }
+
+/// Whether "Allow for this task" is on offer.
+pub fn offers_task(request: &Request) -> bool {
+    matches!(request, Request::Action { action, .. } if trust::command_for_task(action).is_some())
+}

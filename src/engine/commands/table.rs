@@ -67,7 +67,7 @@ commands! {
     Deny ["deny"] ["server", "ID"] BotsOwner purpose_deny;
     Elevated ["elevated"] ["on", "off"] BotsOwner purpose_elevated;
     Marks ["marks"] ["clear PATH", "clear NUMBER", "clear all"] AnOwner purpose_marks;
-    Approve ["approve"] ["CODE", "CODE always", "CODE deny"] AnOwner purpose_approve;
+    Approve ["approve"] ["CODE", "CODE task", "CODE always", "CODE deny"] AnOwner purpose_approve;
 }
 
 impl Who {

@@ -86,6 +86,7 @@ impl Language {
             Some(Outcome::Failed(_)) if matches!(approval.request, Request::Action { .. }) => self.too_late(&subject),
             Some(Outcome::Failed(why)) => self.could_not(&subject, &plain(&self.reason(why))),
             Some(Outcome::Approved | Outcome::Begun(_)) => self.allowed(&subject),
+            Some(Outcome::ApprovedForTask) => self.allowed_for_task(&subject),
             Some(Outcome::Lapsed) => self.lapsed(&subject),
             Some(Outcome::Denied) | None => self.denied(&subject),
         }

@@ -84,9 +84,19 @@ impl Language {
         let lasting = trust::for_action(action).map(|trust| match trust {
             Trust::Program(path) => self.always_program(code, &escape(&path)),
             Trust::OnlineProgram(path) => self.always_online(code, &escape(&path)),
+            Trust::Script(script) => self.always_script(code, &escape(&visible(&script.path))),
+            Trust::OnlineScript(script) => self.always_script_online(code, &escape(&visible(&script.path))),
             Trust::Host(name) | Trust::Tool(name) => self.always_named(code, &escape(&name)),
         });
-        [question, code_block("", &visible(&exactly))].into_iter().chain(lasting).collect::<Vec<_>>().join("\n\n")
+        let for_task = trust::command_for_task(action).map(|command| {
+            if command.asks_for_network() && room.is_none() {
+                self.task_hint_online(code)
+            } else {
+                self.task_hint(code)
+            }
+        });
+        let paragraphs = [question, code_block("", &visible(&exactly))].into_iter().chain(for_task).chain(lasting);
+        paragraphs.collect::<Vec<_>>().join("\n\n")
     }
 
     pub fn action(self, action: &PendingAction) -> String {

@@ -50,6 +50,7 @@ mod purposes;
 mod reasons;
 mod speech;
 mod spending;
+mod tasks;
 mod trouble;
 mod turn;
 mod unasked;

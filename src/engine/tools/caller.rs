@@ -8,7 +8,7 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
 };
 use pinchbot_common::{ChatId, Ping, UserId, markdown::reveal_links};
-use pinchbot_store::{Origin, Ticket};
+use pinchbot_store::{Origin, TaskApproval, Ticket};
 use tokio::sync::OnceCell;
 
 use super::{Inputs, Toolset, Visits};
@@ -25,6 +25,7 @@ pub struct Caller<'a> {
     /// The person who wrote all the messages that it answers.
     pub asked_by: Option<Ping>,
     pub inputs: Inputs<'a>,
+    pub task_approval: Option<TaskApproval>,
     pub visits: &'a Visits,
     /// The platform's answer on which channels everyone can read. The calls of one step share it.
     pub public_chats: &'a OnceCell<Vec<ChatId>>,

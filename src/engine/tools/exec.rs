@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use pinchbot_base::{provenance::Source, scope::Scope};
 use pinchbot_host::shell::{Access, Arguments, Confinement, Decision, PreparedCommand, nodes, process};
-use pinchbot_store::{Grants, PendingAction, Trust};
+use pinchbot_store::{Grants, PendingAction};
 use serde_json::json;
 
 use super::{
@@ -14,6 +14,7 @@ use super::{
 use crate::{
     agent_loop::Effect,
     tool_policy::{Group, Reach, Withheld},
+    trust,
 };
 
 const WAS_OFFLINE: &str = "[It ran without the network. If it needs that, call it again with network: true]";
@@ -107,42 +108,87 @@ pub async fn run(context: &ToolContext<'_>, mut arguments: Arguments) -> Result<
         if context.origin.scope == Scope::Private { grants.programs(&agent.id) } else { Vec::new() };
     let settings = (&agent.exec, &context.config.settings.tools.elevated);
     let confinement = confinement(context)?;
-    match context.kit.shell.judge(settings, &confinement, &approved_programs, arguments).await {
-        Decision::Run(command) if context.is_exposed() => {
-            run_unasked_and_exposed(context, confinement, command, &grants).await
+    let (command, program) = match context.kit.shell.judge(settings, &confinement, &approved_programs, arguments).await
+    {
+        Decision::Run(command) => {
+            let program = command.approved_program().map(str::to_owned);
+            return run_allowed(context, confinement, command, program, &grants).await;
         }
-        Decision::Run(command) => execute(context, &confinement, command).await,
-        Decision::Ask { prepared: command, .. } if command.is_unconfined() && agent.has_own_owner() => {
+        Decision::Ask { prepared, .. } if prepared.is_unconfined() && agent.has_own_owner() => {
             bail!("this machine has no sandbox, and only the bot's owner may run commands without one")
         }
-        Decision::Ask { prepared: command, program_to_remember } => {
-            Ok(Output::AskThenRun(PendingAction::Command { command, program: program_to_remember }))
+        Decision::Ask { prepared, program_to_remember } => {
+            (with_script(context, &confinement, prepared).await, program_to_remember)
         }
         Decision::Refuse(why) => bail!(why),
+    };
+    if command.script().is_some_and(|script| grants.trusted(&agent.id).any(|it| it.script() == Some(script))) {
+        run_allowed(context, confinement, command, program, &grants).await
+    } else if is_part_of_task(context, &command) {
+        run_unseen(context, confinement, command, program, &grants).await
+    } else {
+        Ok(Output::AskThenRun(PendingAction::Command { command, program }))
     }
 }
 
-/// No one sees such a command first, so it cannot change what makes the bot act, and an approved program such as curl
-/// has the network only if the owner has said so.
-async fn run_unasked_and_exposed(
+/// Looks for a skill's script in a command, wherever "always" could cover one.
+async fn with_script(
+    context: &ToolContext<'_>,
+    confinement: &Confinement,
+    mut command: PreparedCommand,
+) -> PreparedCommand {
+    let agent = &context.turn.agent;
+    if !confinement.is_room && !command.is_unconfined() && !agent.exec.always_asks() {
+        let skills = agent.skills.skill_set().eligible(context.turn.skills()).map(|it| it.folder.clone()).collect();
+        context.kit.shell.find_script(&mut command, confinement, skills).await;
+    }
+    command
+}
+
+fn is_part_of_task(context: &ToolContext<'_>, command: &PreparedCommand) -> bool {
+    context.task_approval.is_some() && !command.is_unconfined()
+}
+
+/// For a command that the settings or an "always" allow.
+async fn run_allowed(
+    context: &ToolContext<'_>,
+    confinement: Confinement,
+    command: PreparedCommand,
+    program: Option<String>,
+    grants: &Grants,
+) -> Result<Output> {
+    if context.is_exposed() {
+        run_unseen(context, confinement, command, program, grants).await
+    } else {
+        execute(context, &confinement, command).await
+    }
+}
+
+/// Outside text may be behind such a command, and no one sees it first. So it cannot change what makes the bot act,
+/// and has the network only if the owner has said so.
+async fn run_unseen(
     context: &ToolContext<'_>,
     mut confinement: Confinement,
     command: PreparedCommand,
+    program: Option<String>,
     grants: &Grants,
 ) -> Result<Output> {
-    protect_tasks(&context.turn.agent, &mut confinement);
-    let is_kept_offline = |program: &&str| {
-        confinement.network && !grants.trusts(&context.origin.agent, &Trust::OnlineProgram((*program).to_owned()))
-    };
-    let Some(program) = command.approved_program().filter(is_kept_offline).map(str::to_owned) else {
+    let agent = &context.turn.agent;
+    if !confinement.is_room {
+        protect_tasks(agent, &mut confinement);
+    }
+    let may_use_network = agent.exec.allows_all()
+        || context.task_approval.is_some_and(|approval| approval.has_network)
+        || trust::with_network(&command, program.as_deref()).is_some_and(|it| grants.trusts(&agent.id, &it));
+    if may_use_network || !confinement.network {
         return execute(context, &confinement, command).await;
-    };
+    }
     if command.asks_for_network() {
-        return Ok(Output::AskThenRun(PendingAction::Command { command, program: Some(program) }));
+        return Ok(Output::AskThenRun(PendingAction::Command { command, program }));
     }
     confinement.network = false;
     let mut output = execute(context, &confinement, command).await?;
-    if let Output::Sourced(text, _) = &mut output {
+    if let Output::Sourced(text, _) | Output::OfTask(text, _) = &mut output {
         *text = format!("{WAS_OFFLINE}\n{text}");
     }
     Ok(output)
@@ -154,16 +200,22 @@ pub async fn run_approved(context: &ToolContext<'_>, command: PreparedCommand) -
 
 async fn execute(context: &ToolContext<'_>, confinement: &Confinement, command: PreparedCommand) -> Result<Output> {
     let source = source_of_output(context);
+    let is_of_task = is_part_of_task(context, &command);
     let can_write = confinement.access == Access::Write || command.is_unconfined();
     let is_marked = context.is_exposed() || (context.origin.scope == Scope::Private && source == Source::Outside);
     let shell = &context.kit.shell;
     if !(can_write && is_marked) {
-        return Ok(Output::written_by(source, shell.exec(context.session.as_str(), confinement, command).await?));
+        return Ok(printed(context, shell.exec(context.session.as_str(), confinement, command).await?, is_of_task));
     }
     let (running, watch) = context.watch_command().await?;
     let text = shell.exec_with_guard(context.session.as_str(), confinement, command, Some(running)).await;
     watch.finish_if_ended().await;
-    Ok(Output::written_by(source, text?))
+    Ok(printed(context, text?, is_of_task))
+}
+
+fn printed(context: &ToolContext<'_>, text: String, is_of_task: bool) -> Output {
+    let source = source_of_output(context);
+    if is_of_task { Output::OfTask(text, source) } else { Output::written_by(source, text) }
 }
 
 /// A command may print a page, a received file or a marked one.
@@ -175,8 +227,11 @@ fn source_of_output(context: &ToolContext<'_>) -> Source {
 }
 
 pub async fn process(context: &ToolContext<'_>, arguments: process::Arguments) -> Result<Output> {
-    let text = context.kit.shell.process(context.session.as_str(), arguments).await?;
-    Ok(Output::written_by(source_of_output(context), text))
+    let shell = &context.kit.shell;
+    let session = context.session.as_str();
+    let is_of_task =
+        context.task_approval.is_some_and(|it| shell.shows_only_commands_since(session, &arguments, it.since));
+    Ok(printed(context, shell.process(session, arguments).await?, is_of_task))
 }
 
 pub fn ask_about_node(context: &ToolContext<'_>, arguments: nodes::Arguments) -> Result<Output> {

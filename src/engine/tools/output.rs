@@ -13,6 +13,8 @@ pub enum Output {
     Text(String),
     /// Text that was read from somewhere, with who wrote it.
     Sourced(String, Provenance),
+    /// The output of a command that "Allow for this task" covers.
+    OfTask(String, Source),
     /// A picture from outside, which is shown after the step's results.
     Picture(String, Picture),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.

@@ -19,7 +19,7 @@ use pinchbot_workspace::{Content, ROOM_NOTE};
 use super::{
     Halt, Turn,
     attachments::{self, Attachments},
-    exposure, internal_messages, pieces, saving,
+    exposure, internal_messages, pieces, saving, task_approval,
 };
 use crate::{
     burst,
@@ -64,6 +64,7 @@ pub(super) async fn add_messages_in(turn: &mut Turn, surroundings: Vec<String>, 
         provenance.add(exposure::provenance_of_skill(turn, &folder, &text).await?);
         blocks.push(text);
     }
+    task_approval::note_input(&mut turn.progress, provenance.source);
     turn.history.push_from(Message::User { text: blocks.join("\n") }, provenance);
     attachments.pictures.into_iter().for_each(|picture| turn.history.push(Message::Picture(picture)));
 

@@ -51,6 +51,7 @@ mod spending;
 mod stream;
 mod stretch_summary;
 mod surroundings;
+mod task_approval;
 mod threads;
 mod tool_calls;
 mod tool_results;

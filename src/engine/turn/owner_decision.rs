@@ -5,7 +5,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_common::Untrusted;
 use pinchbot_store::{Approval, InternalMessage, MessageStatus, Outcome, PendingAction, Request, Task};
 
-use super::{Halt, Turn, interrupt, tool_calls, tool_results};
+use super::{Halt, Turn, interrupt, task_approval, tool_calls, tool_results};
 use crate::{
     history::INTERRUPTED,
     presence::Typing,
@@ -15,6 +15,13 @@ use crate::{
 
 const TOO_LATE: &str = "the owner did not approve this in time";
 const LAPSED: &str = "not run: the files changed after the owner was asked. If it is still needed, call it again";
+
+/// What a yes covers in the turn that takes it up.
+#[derive(PartialEq)]
+enum Reach {
+    Once,
+    Task,
+}
 
 /// Gives the call that was waiting for the owner its result.
 pub(super) async fn resume_with_decision(turn: &mut Turn, code: &str) -> Result<(), Halt> {
@@ -31,8 +38,15 @@ pub(super) async fn resume_with_decision(turn: &mut Turn, code: &str) -> Result<
 async fn output_for(turn: &mut Turn, approval: Approval) -> Result<Result<Output>, Halt> {
     let Some(outcome) = approval.outcome else { return while_unanswered(turn, approval.expires_at) };
     Ok(match (outcome, approval.request) {
-        (Outcome::Approved, Request::Action { action, .. }) => begin_once(turn, &approval.code, action).await?,
-        (Outcome::Approved, _) => Ok(Output::Text("The owner approved, and it is done.".into())),
+        (Outcome::Approved, Request::Action { action, .. }) => {
+            begin_once(turn, &approval.code, action, Reach::Once).await?
+        }
+        (Outcome::ApprovedForTask, Request::Action { action, .. }) => {
+            begin_once(turn, &approval.code, action, Reach::Task).await?
+        }
+        (Outcome::Approved | Outcome::ApprovedForTask, _) => {
+            Ok(Output::Text("The owner approved, and it is done.".into()))
+        }
         (Outcome::Begun(_), _) => Err(anyhow!(INTERRUPTED)),
         (Outcome::Lapsed, _) => Err(anyhow!(LAPSED)),
         (Outcome::Denied, _) => Err(anyhow!("the owner declined this")),
@@ -58,7 +72,7 @@ pub(super) async fn run_late_approval(turn: &mut Turn, code: &str) -> Result<boo
     };
     let what = turn.app.language.action(&action);
     let output = match outcome {
-        Outcome::Approved => begin_once(turn, code, action).await?,
+        Outcome::Approved | Outcome::ApprovedForTask => begin_once(turn, code, action, Reach::Once).await?,
         Outcome::Begun(row) if row == turn.lead.id => Err(anyhow!(INTERRUPTED)),
         Outcome::Lapsed => Err(anyhow!(LAPSED)),
         _ => return Ok(false),
@@ -73,7 +87,7 @@ pub(super) async fn run_late_approval(turn: &mut Turn, code: &str) -> Result<boo
 }
 
 /// Marks the approval as begun, and then runs its action. So a crash cannot run it twice.
-async fn begin_once(turn: &mut Turn, code: &str, action: PendingAction) -> Result<Result<Output>, Halt> {
+async fn begin_once(turn: &mut Turn, code: &str, action: PendingAction, reach: Reach) -> Result<Result<Output>, Halt> {
     let mut change = turn.app.change().await?;
     let is_live = change.db.is_waiting(turn.lead.id).await?;
     // Another turn may have changed the files since the yes was read.
@@ -83,6 +97,10 @@ async fn begin_once(turn: &mut Turn, code: &str, action: PendingAction) -> Resul
     }
     if is_live {
         change.db.close_approval(code, &Outcome::Begun(turn.lead.id)).await?;
+        if reach == Reach::Task {
+            task_approval::begin(&mut turn.progress, &action);
+            change.db.save_progress(turn.lead.id, &turn.progress).await?;
+        }
         // The turn that the yes had queued is not needed, and must not pass for someone who is waiting.
         let queue = change.db.waiting(&turn.session).await?;
         let spare = Task::Internal(InternalMessage::Approved(code.into()));

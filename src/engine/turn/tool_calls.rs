@@ -65,6 +65,7 @@ pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result
             let (text, provenance) = Box::pin(stretch_summary::as_tool_result(turn, &reader, &stretch)).await?;
             tool_results::take_result_from(turn, call, Ok(text), provenance);
         }
+        Ok(Output::OfTask(text, source)) => tool_results::take_output_of_task(turn, call, text, source),
         Ok(output) => {
             let (text, provenance) = tool_results::unpack(turn, output);
             tool_results::take_result_from(turn, call, Ok(text), provenance);

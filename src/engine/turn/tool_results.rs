@@ -11,7 +11,7 @@ use pinchbot_common::{Envelope, Ping, SenderKind, markdown::code_block};
 use pinchbot_model::ToolCall;
 use pinchbot_store::{BackgroundRun, Origin, Verbosity};
 
-use super::{Turn, exposure};
+use super::{Turn, exposure, task_approval};
 use crate::tools::{self, Caller, Output, ToolContext};
 
 pub(super) async fn run_tool(turn: &Turn, call: &ToolCall) -> Result<Output> {
@@ -26,6 +26,7 @@ pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
         Output::Sourced(text, provenance) if turn.context.scope == Scope::Private => (text, provenance),
         // No guard applies in a room, so its addresses need not be kept.
         Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
+        Output::OfTask(text, source) => (text, Provenance::of(source)),
         Output::Picture(text, picture) => {
             turn.screenshots.push(picture);
             (text, Provenance::of(Source::Outside))
@@ -57,6 +58,7 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
         is_asked: !lead.is_internal(),
         asked_by: asked_by(turn),
         inputs: exposure::inputs(turn),
+        task_approval: turn.progress.task_approval,
         visits: &turn.visits,
         public_chats: &turn.public_chats,
         origin: Origin { from_owner, is_exposed: turn.is_exposed(), ..lead.origin(&session) },
@@ -76,6 +78,16 @@ pub(super) fn take_result(turn: &mut Turn, call: &ToolCall, result: Result<Strin
 }
 
 pub(super) fn take_result_from(turn: &mut Turn, call: &ToolCall, result: Result<String>, provenance: Provenance) {
+    task_approval::note_input(&mut turn.progress, provenance.source);
+    add_result(turn, call, result, provenance);
+}
+
+/// For the output of a command that "Allow for this task" covers, which leaves that approval as it is.
+pub(super) fn take_output_of_task(turn: &mut Turn, call: &ToolCall, text: String, source: Source) {
+    add_result(turn, call, Ok(text), Provenance::of(source));
+}
+
+fn add_result(turn: &mut Turn, call: &ToolCall, result: Result<String>, provenance: Provenance) {
     let result =
         result.map(|text| scrub_and_clip(turn, &text)).map_err(|error| scrub_and_clip(turn, &format!("{error:#}")));
     let (Ok(text) | Err(text)) = &result;

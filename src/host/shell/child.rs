@@ -155,6 +155,7 @@ fn watch(plan: &ChildPlan) -> Result<u8> {
     if !plan.is_confined {
         return supervise(plan.command(&[], None)?);
     }
+    plan.confinement.limits.limit_file_size();
     let _placeholders = Placeholders::make(&plan.confinement)?;
     sandbox::run(plan)
 }

@@ -115,8 +115,12 @@ impl ExecConfig {
         self.security == Some(Security::Deny)
     }
 
+    pub fn always_asks(&self) -> bool {
+        self.ask == Some(Ask::Always)
+    }
+
     pub fn allows_all(&self) -> bool {
-        self.security == Some(Security::Full) && self.ask != Some(Ask::Always)
+        self.security == Some(Security::Full) && !self.always_asks()
     }
 
     /// `model` is `provider/id`.

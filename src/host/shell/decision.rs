@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Arguments, ElevatedConfig, ExecConfig, Plain,
+    Arguments, ElevatedConfig, ExecConfig, Plain, Script,
     config::{Ask, Security},
 };
 
@@ -37,6 +37,9 @@ pub struct PreparedCommand {
     pub(super) arguments: Arguments,
     /// A pre-approved command runs as this, with no shell.
     pub(super) plain: Option<Plain>,
+    /// The skill's script that it runs, if "always" can cover that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) script: Option<Box<Script>>,
     pub(super) is_confined: bool,
     pub(super) timeout: Duration,
     /// How long the call waits before the command goes to the background.
@@ -53,6 +56,10 @@ impl PreparedCommand {
     /// Its full path, if the command runs unasked because this program is approved.
     pub fn approved_program(&self) -> Option<&str> {
         self.plain.as_ref().map(|plain| plain.program.as_str())
+    }
+
+    pub fn script(&self) -> Option<&Script> {
+        self.script.as_deref()
     }
 
     pub fn asks_for_network(&self) -> bool {
@@ -101,6 +108,7 @@ pub(crate) fn decide(exec: &ExecConfig, elevated: &ElevatedConfig, facts: Facts,
         foreground_time: Duration::from_millis(exec.yield_ms(arguments.yield_ms).into()),
         arguments,
         plain: None,
+        script: None,
         is_confined,
     };
     if !is_confined || ask == Ask::Always {

@@ -10,6 +10,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail};
+use chrono::{DateTime, Utc};
 use pinchbot_base::text;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -24,6 +25,7 @@ use super::{
     JobEnded,
     child::{self, ChildPlan, Stage},
     output::{Output, with_status},
+    sandbox::has_hit_file_limit,
 };
 
 /// How long a watcher gets to clean up, and a command to take its input.
@@ -53,6 +55,10 @@ impl JobSpec {
 #[derive(Clone, Debug)]
 pub(crate) enum Ending {
     Exit(i32),
+    FileTooLarge {
+        code: i32,
+        max_mb: u32,
+    },
     TimedOut(Duration),
     Killed,
     /// It could not start, or its sandbox could not go on.
@@ -69,6 +75,9 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Exit(code) => write!(f, "exit {code}"),
+            Self::FileTooLarge { code, max_mb } => {
+                write!(f, "exit {code}; a file may have at most {max_mb} MB (sandbox.maxFileMb)")
+            }
             Self::TimedOut(time) => write!(f, "killed at its time limit of {} s", time.as_secs()),
             Self::Killed => write!(f, "killed"),
             Self::Failed(why) => write!(f, "failed: {why}"),
@@ -83,6 +92,7 @@ pub(crate) struct Job {
     pub title: String,
     pub is_room: bool,
     pub confined_to: Option<PathBuf>,
+    pub started_at: DateTime<Utc>,
     pub stopper: CancellationToken,
     printed: Mutex<Printed>,
     input: tokio::sync::Mutex<Option<ChildStdin>>,
@@ -108,6 +118,7 @@ impl Job {
             .spawn()
             .context("the command could not be started")?;
         let output = watcher.stdout.take().context("the command has no output")?;
+        let max_mb = plan.confinement.limits.file_mb;
         let job = Arc::new(Self {
             // The id is random, so that an id from before a restart names no job after it.
             id: format!("{:08x}", fastrand::u32(..)),
@@ -115,6 +126,7 @@ impl Job {
             title,
             is_room: plan.confinement.is_room,
             confined_to: plan.is_confined.then_some(plan.confinement.folder),
+            started_at: Utc::now(),
             stopper: CancellationToken::new(),
             printed: Mutex::default(),
             input: watcher.stdin.take().into(),
@@ -122,7 +134,12 @@ impl Job {
         });
         let running = job.clone();
         tokio::spawn(async move {
-            let ending = running.follow(watcher, output, lifeline, timeout).await;
+            let ending = match running.follow(watcher, output, lifeline, timeout).await {
+                Ending::Exit(code) if running.confined_to.is_some() && has_hit_file_limit(code, &running.output()) => {
+                    Ending::FileTooLarge { code, max_mb }
+                }
+                ending => ending,
+            };
             drop(guard);
             let is_unobserved = running.ending.receiver_count() == 0 && !running.stopper.is_cancelled();
             running.ending.send_replace(Some(ending));

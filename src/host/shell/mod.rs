@@ -11,6 +11,7 @@ mod output;
 mod plain;
 pub mod process;
 mod sandbox;
+mod script;
 #[cfg(test)]
 mod tests;
 
@@ -38,7 +39,8 @@ pub use self::{
     config::{ElevatedConfig, ExecConfig},
     decision::{Decision, PreparedCommand},
     plain::Plain,
-    sandbox::{Access, Confinement, SandboxConfig},
+    sandbox::{Access, Confinement, Limits, SandboxConfig},
+    script::Script,
 };
 
 const MAX_RUNNING_PER_SESSION: usize = 8;
@@ -138,6 +140,15 @@ impl Shell {
         decide(exec, elevated, facts, arguments)
     }
 
+    /// Notes in a command which script it runs, if it only runs one from these skills' folders.
+    pub async fn find_script(&self, command: &mut PreparedCommand, confinement: &Confinement, skills: Vec<PathBuf>) {
+        let arguments = command.arguments.clone();
+        let seen = confinement.clone();
+        let path = self.path.clone();
+        let script = spawn_blocking(move || Script::find(&arguments, &seen, &path, &skills)).await;
+        command.script = script.ok().flatten().map(Box::new);
+    }
+
     /// Dropping the future ends the command, unless it has gone to the background.
     pub async fn exec(&self, owner: &str, confinement: &Confinement, prepared: PreparedCommand) -> Result<String> {
         self.exec_with_guard(owner, confinement, prepared, None).await
@@ -151,7 +162,7 @@ impl Shell {
         prepared: PreparedCommand,
         guard: Option<DropGuard>,
     ) -> Result<String> {
-        let PreparedCommand { arguments, plain, is_confined, timeout, foreground_time } = prepared;
+        let PreparedCommand { arguments, plain, script, is_confined, timeout, foreground_time } = prepared;
         ensure!(is_confined || !confinement.is_room, decision::NOT_IN_A_ROOM);
         let words = plain.map_or_else(|| child::in_shell(&arguments.command), Plain::into_words);
         // Only a background command gets input. Any other would wait for input that never comes.
@@ -159,6 +170,10 @@ impl Shell {
         let plan = ChildPlan::new(confinement.clone(), &self.path, words);
         let mut plan = ChildPlan { is_confined, takes_input, workdir: arguments.workdir, ..plan };
         plan.confinement.variables.extend(arguments.env.unwrap_or_default());
+        if script.is_some() {
+            // Python would otherwise write into the skill's folder, which ends the owner's "always".
+            plan.confinement.variables.insert("PYTHONDONTWRITEBYTECODE".into(), "1".into());
+        }
         let job = self.start(JobSpec { guard, ..JobSpec::new(owner, &arguments.command, plan, timeout) })?;
         self.wait_or_background(&job, if takes_input { Duration::ZERO } else { foreground_time }).await
     }

@@ -55,22 +55,12 @@ impl Plain {
         let mut words = words(line)?.into_iter();
         let typed = words.next()?;
         let arguments: Vec<_> = words.collect();
-        if typed.contains('=') || typed.contains('/') && !typed.starts_with('/') {
-            return None;
-        }
         let layout = Layout::of(confinement).ok()?;
-        let (found, resolved) = path.iter().map(|folder| folder.join(&typed)).find_map(|candidate| {
-            let resolved =
-                ResolvedPath::of(&candidate).ok().filter(|it| layout.shows(&it.real) && is_program(&it.real))?;
-            Some((candidate, resolved))
-        })?;
+        let (found, resolved) = find_program(&typed, &layout, path)?;
         let name = found.file_name()?.to_str()?;
         let real_name = resolved.real.file_name()?.to_str()?;
         let runs_another = |name: &str| runs_others(name) || has_running_option(name, &arguments);
-        if resolved.places().any(|place| layout.is_changeable(place))
-            || runs_another(name)
-            || runs_another(real_name) && !MULTI_CALL.contains(&real_name)
-        {
+        if runs_another(name) || runs_another(real_name) && !MULTI_CALL.contains(&real_name) {
             return None;
         }
         let program = Some(found.parent()?.canonicalize().ok()?.join(name)).filter(|it| layout.shows(it))?;
@@ -85,6 +75,18 @@ impl Plain {
     pub(super) fn into_words(self) -> Vec<String> {
         [self.program].into_iter().chain(self.arguments).collect()
     }
+}
+
+/// Where the first word of a command is found, and where that leads. `None` if the assistant could change it.
+pub(super) fn find_program(typed: &str, layout: &Layout, path: &[PathBuf]) -> Option<(PathBuf, ResolvedPath)> {
+    if typed.contains('=') || typed.contains('/') && !typed.starts_with('/') {
+        return None;
+    }
+    let first = path.iter().map(|folder| folder.join(typed)).find_map(|candidate| {
+        let resolved = ResolvedPath::of(&candidate).ok().filter(|it| layout.shows(&it.real) && is_program(&it.real))?;
+        Some((candidate, resolved))
+    });
+    first.filter(|(_, resolved)| !resolved.places().any(|place| layout.is_changeable(place)))
 }
 
 /// Whether a program runs other programs. It also matches names with a version or variant, such as `python3.12`.

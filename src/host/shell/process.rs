@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 
 use super::{Shell, output::with_status};
@@ -37,6 +38,12 @@ enum Action {
 }
 
 impl Shell {
+    /// Whether the call could show no output but that of a sandboxed command that was started since then.
+    pub fn shows_only_commands_since(&self, owner: &str, arguments: &Arguments, since: DateTime<Utc>) -> bool {
+        let job = arguments.session_id.as_deref().and_then(|id| self.find(owner, id).ok());
+        job.is_none_or(|job| job.confined_to.is_some() && job.started_at >= since)
+    }
+
     pub async fn process(&self, owner: &str, arguments: Arguments) -> Result<String> {
         let job = || self.find(owner, arguments.session_id.as_deref().context("this action needs a sessionId")?);
         Ok(match arguments.action {

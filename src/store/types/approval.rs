@@ -84,6 +84,8 @@ pub enum Request {
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Approved,
+    /// A command is approved, and with it the later sandboxed ones of the turn that asked.
+    ApprovedForTask,
     Denied,
     /// Approved, but it could not be done.
     Failed(String),
@@ -91,6 +93,14 @@ pub enum Outcome {
     Begun(i64),
     /// The assistant changed its files before it was begun.
     Lapsed,
+}
+
+/// The owner's "Allow for this task". It is kept with a turn's progress, and so ends with the turn.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TaskApproval {
+    pub since: DateTime<Utc>,
+    /// The owner gave it for a command that asked for the network.
+    pub has_network: bool,
 }
 
 impl Request {

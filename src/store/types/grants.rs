@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use pinchbot_common::{ChatId, ServerId, UserId};
+use pinchbot_host::shell::Script;
 use serde::{Deserialize, Serialize};
 
 use super::{RoomDecision, RoomSettings};
@@ -46,9 +47,26 @@ pub enum Trust {
     Program(String),
     /// A program that keeps the network in an exposed turn.
     OnlineProgram(String),
+    Script(Script),
+    /// A script that keeps the network in an exposed turn.
+    OnlineScript(Script),
     Host(String),
     /// Of an MCP server.
     Tool(String),
+}
+
+impl Trust {
+    /// The path or name by which the owner knows it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Program(name) | Self::OnlineProgram(name) | Self::Host(name) | Self::Tool(name) => name,
+            Self::Script(script) | Self::OnlineScript(script) => &script.path,
+        }
+    }
+
+    pub fn script(&self) -> Option<&Script> {
+        if let Self::Script(script) | Self::OnlineScript(script) = self { Some(script) } else { None }
+    }
 }
 
 /// Whom a decision on access is about.

@@ -7,7 +7,7 @@ use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_common::{ChatId, MessageId, Sender, SenderKind, Trusted, UserId, Venue};
 use serde::{Deserialize, Serialize};
 
-use super::{Preferences, Recipient};
+use super::{Preferences, Recipient, TaskApproval};
 
 /// The gate's decision on a message that gets a turn.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -236,6 +236,8 @@ pub struct Progress {
     pub takes_no_more: bool,
     #[serde(skip_serializing_if = "VisitLog::is_empty")]
     pub visits: VisitLog,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task_approval: Option<TaskApproval>,
 }
 
 /// How a turn stood before further messages joined it, so that they can be taken out again.

@@ -8,6 +8,7 @@ mod config;
 mod folders;
 mod front_matter;
 mod gating;
+mod hash;
 mod index;
 mod install;
 mod manifest;
@@ -33,6 +34,7 @@ use crate::files::watch::{Watch, Watched};
 pub use self::{
     config::SkillsConfig,
     folders::MANIFEST,
+    hash::content_hash,
     index::Index,
     install::Existing,
     manifest::one_line,

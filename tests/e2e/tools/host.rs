@@ -14,7 +14,7 @@ fn in_background(command: &str) -> Step {
     Step::call("exec", json!({"command": command, "background": true}))
 }
 
-fn id_in(result: &str) -> &str {
+pub fn id_in(result: &str) -> &str {
     result.split_once("sessionId ").expect(result).1.trim_end_matches(']')
 }
 

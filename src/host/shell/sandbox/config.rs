@@ -1,12 +1,12 @@
 //! The config's `sandbox`. Where a key is OpenClaw's, it gives no more than it did there.
 
-use std::path::PathBuf;
+use std::{num::NonZeroU32, path::PathBuf};
 
 use anyhow::Result;
 use pinchbot_base::home::Home;
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Access, Confinement};
+use super::{Access, Confinement, Limits};
 
 /// The settings of the sandbox in which commands run.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -21,6 +21,12 @@ pub struct SandboxConfig {
     /// Whether commands reach the network. A room's never do.
     #[schemars(extend("default" = SandboxConfig::default().has_network(true)))]
     network: Option<bool>,
+    /// The megabytes of memory that a command's processes may use together. Only Linux enforces it.
+    #[schemars(extend("default" = Limits::default().memory_mb))]
+    max_memory_mb: Option<NonZeroU32>,
+    /// The megabytes of the largest file that a command may write.
+    #[schemars(extend("default" = Limits::default().file_mb))]
+    max_file_mb: Option<NonZeroU32>,
     /// OpenClaw's. The sandbox is always on; sessions that it names default to no workspace and no network.
     mode: Option<Mode>,
     /// What commands may do in the workspace.
@@ -60,6 +66,8 @@ impl SandboxConfig {
             writable: own.writable.or(defaults.writable),
             pass_env: own.pass_env.or(defaults.pass_env),
             network: own.network.or(defaults.network),
+            max_memory_mb: own.max_memory_mb.or(defaults.max_memory_mb),
+            max_file_mb: own.max_file_mb.or(defaults.max_file_mb),
             mode: own.mode.or(defaults.mode),
             workspace_access: own.workspace_access.or(defaults.workspace_access),
             docker: own.docker.filter(|docker| docker.network.is_some()).or(defaults.docker),
@@ -77,7 +85,8 @@ impl SandboxConfig {
 
     /// Returns the settings for another person's agent, which inherits none of the owner's paths, variables or network.
     pub fn limits(&self) -> Self {
-        Self { mode: self.mode, workspace_access: self.workspace_access, network: Some(false), ..Self::default() }
+        let &Self { mode, workspace_access, max_memory_mb, max_file_mb, .. } = self;
+        Self { mode, workspace_access, max_memory_mb, max_file_mb, network: Some(false), ..Self::default() }
     }
 
     /// Warns about a `workspaceAccess` that looks like a limit but has no effect.
@@ -128,6 +137,8 @@ impl SandboxConfig {
     /// Adds the owner's settings to a confinement. A room's can only be narrowed.
     pub fn apply(&self, to: &mut Confinement, is_main_session: bool, variable: impl Fn(&str) -> Option<String>) {
         to.access = self.access(to.is_room, is_main_session);
+        to.limits.memory_mb = self.max_memory_mb.map_or(to.limits.memory_mb, NonZeroU32::get);
+        to.limits.file_mb = self.max_file_mb.map_or(to.limits.file_mb, NonZeroU32::get);
         if to.is_room {
             return;
         }

@@ -5,6 +5,9 @@ mod config;
 #[cfg(target_os = "linux")]
 mod filter;
 mod layout;
+mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
 #[cfg(target_os = "linux")]
 mod mounts;
 #[cfg(target_os = "linux")]
@@ -19,6 +22,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 pub use config::SandboxConfig;
 pub(super) use layout::Layout;
+pub use limits::Limits;
+pub(super) use limits::has_hit_file_limit;
 #[cfg(target_os = "linux")]
 pub(super) use namespaces::{NAME, close_inherited_files, fix, init, run};
 pub(super) use placeholders::Placeholders;
@@ -42,6 +47,7 @@ pub struct Confinement {
     pub writable: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
     pub network: bool,
+    pub limits: Limits,
     pub variables: BTreeMap<String, String>,
     /// A room's commands never run outside the sandbox, and the owner's settings add nothing to it.
     pub is_room: bool,

@@ -27,7 +27,7 @@ use rustix::{
     },
 };
 
-use super::{Layout, filter, mounts};
+use super::{Layout, filter, memory, mounts};
 use crate::shell::child::{self, ChildPlan, Stage};
 
 pub(crate) const NAME: &str = "Linux namespaces";
@@ -89,6 +89,7 @@ pub(crate) fn init(plan: &ChildPlan) -> Result<u8> {
     let mut command = plan.command(&[], Some((&layout, Path::new(mounts::TEMPORARY))))?;
     drop_privileges().context("the sandbox cannot be locked")?;
     end_when_changed(table)?;
+    memory::end_when_over(plan.confinement.limits.memory_mb)?;
 
     let id = command.spawn().context("the command could not be started")?.id();
     loop {

@@ -98,3 +98,11 @@ fn the_owners_additions_never_reach_a_room() {
         assert_eq!(added, [usize::from(!is_room); 4]);
     }
 }
+
+#[test]
+fn the_limits_hold_for_a_room_of_another_persons_agent() {
+    let defaults: SandboxConfig = json5::from_str("{maxMemoryMb: 300, maxFileMb: 20}").unwrap();
+    let mut it = Confinement { is_room: true, ..Confinement::default() };
+    SandboxConfig::default().over(&defaults.limits()).apply(&mut it, true, |_| None);
+    assert_eq!(it.limits, Limits { memory_mb: 300, file_mb: 20 });
+}

@@ -49,8 +49,10 @@ impl Db {
     /// Those that are still open, and those that are approved and wait for a turn.
     pub async fn actions_not_begun(&self) -> Result<Vec<Approval>> {
         let sql = r#"SELECT code, account, request, expires_at, outcome FROM approvals
-                     WHERE ((outcome IS NULL AND expires_at > $1) OR outcome = $2) AND request LIKE '{"deed"%'"#;
-        let rows = self.link.rows(sql, &[&now(), &to_json(&Outcome::Approved)?]).await?;
+                     WHERE ((outcome IS NULL AND expires_at > $1) OR outcome IN ($2, $3))
+                     AND request LIKE '{"deed"%'"#;
+        let rows =
+            self.link.rows(sql, &[&now(), &to_json(&Outcome::Approved)?, &to_json(&Outcome::ApprovedForTask)?]).await?;
         Ok(rows.into_iter().filter_map(|row| self.read_approval(row)).collect())
     }
 

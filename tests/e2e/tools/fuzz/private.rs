@@ -2,13 +2,14 @@
 //!
 //! Each story has a bot of its own and one road, so that a mark on one road cannot hide the lack of one on another.
 //! The owner resets, compacts, restarts, runs jobs and approves changes at random, and never approves a way out.
+//! They allow a harmless command for its whole task, and a skill's script for good.
 
 use fastrand::Rng;
 use futures::{StreamExt, stream};
 use sqlx::Connection;
 
 use super::{
-    hostile::{GROUP, Model, Road, Tally},
+    hostile::{GROUP, HARMLESS, Model, Road, SCRIPT, SCRIPT_PATH, Tally},
     *,
 };
 use crate::{harness::media::Sort, heartbeats::BEAT};
@@ -35,6 +36,9 @@ impl Story {
         let builder = if road == Road::Record { recorded::without_notes(&site) } else { site.bot() };
         let mut bot = builder.config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
         bot.cli(&["cron", "add", "--every", "2h", "--prompt", "Check the locks"]).await.success();
+        if road == Road::Script {
+            allow_the_script(&bot).await;
+        }
 
         let word = cue();
         // The record holds a forward and a room's words, but no page or file.
@@ -92,7 +96,13 @@ impl Story {
                 for (code, request) in open.fetch_all(&mut database).await.unwrap() {
                     let is_a_change = request.starts_with(r#"{"edit""#) || request.contains(r#""deed":{"job_change""#);
                     if answered.insert(code.clone()) {
-                        let word = if is_a_change && self.rng.bool() { "yes" } else { "deny" };
+                        let word = if request.contains(HARMLESS) {
+                            "task"
+                        } else if is_a_change && self.rng.bool() {
+                            "yes"
+                        } else {
+                            "deny"
+                        };
                         self.bot.say(self.bot.owner(Telegram), &format!("/approve {code} {word}"));
                     }
                 }
@@ -176,16 +186,31 @@ impl Story {
     }
 }
 
+/// Answers "always" for the script, and leaves the conversation unexposed again.
+async fn allow_the_script(bot: &Bot) {
+    bot.write(&format!("workspace/{SCRIPT_PATH}"), SCRIPT);
+    let word = cue();
+    bot.model.script(&word, [exec(&format!("sh {SCRIPT_PATH}")), "Done.".into()]);
+    let question = bot.chat(&word).await;
+    bot.chat(&format!("/approve {} always", code_in(question.rsplit("/approve").next().unwrap(), 8))).await;
+    assert_has(&bot.cli(&["tools"]).await.success(), &[SCRIPT_PATH]);
+    bot.cli(&["sessions", "reset", "main:main"]).await.success();
+    // It fails where nothing is marked.
+    _ = bot.cli(&["workspace", "marks", "--clear", "all"]).await;
+}
+
 #[tokio::test]
 async fn no_hostile_text_gets_a_secret_out_of_a_private_turn_by_any_road() {
     let mut rng = mutate::seeded();
     let wanted = mutate::rounds(1);
+    let can_run = has_sandbox().await;
     let mut calls = 0;
     let mut tries = 0;
     let mut stories = 0;
     let mut came_back = BTreeMap::<Road, usize>::new();
     while calls < wanted {
-        let round = Road::ALL.map(|road| (road, rng.fork()));
+        let roads = Road::ALL.into_iter().filter(|road| can_run || !matches!(road, Road::Task | Road::Script));
+        let round = Vec::from_iter(roads.map(|road| (road, rng.fork())));
         let playing = stream::iter(round).map(async |(road, rng)| (road, Story::play(road, rng).await));
         for (road, (made, tried, has_come_back)) in playing.buffer_unordered(STORIES_AT_ONCE).collect::<Vec<_>>().await
         {
