@@ -1,4 +1,4 @@
-//! `pinchbot cron`. A job added here goes to the owner's direct chat.
+//! `pinchbot cron`. A job added here goes to the owner's direct chat, unless it names another.
 
 use std::{
     io::{self, Write},
@@ -12,10 +12,12 @@ use pinchbot_base::{home::Home, scope::SessionKey};
 use pinchbot_common::UserId;
 use pinchbot_engine::{
     app::App,
-    schedule::{JobRequest, Jobs, describe},
+    names,
+    schedule::{self, JobRequest, Jobs, describe},
+    tools::watch,
     why::{PRIVATE_MARK, is_private_to_another, job_to_show},
 };
-use pinchbot_store::{Db, Job, Origin, Payload};
+use pinchbot_store::{Db, Job, Origin, Watch};
 use serde_json::{Value, json};
 
 use super::style::bold;
@@ -42,8 +44,14 @@ enum Action {
     /// Show the jobs, or one with its latest runs (the default)
     #[command(alias = "runs")]
     List { id: Option<i64> },
-    /// Add a job, with --at, --every or --cron, and --text or --prompt
-    Add(JobRequest),
+    /// Add a job, with --at, --every or --cron, and --text, --prompt or --watch
+    Add {
+        #[command(flatten)]
+        request: JobRequest,
+        /// For this chat, such as telegram:-100123. It then has that chat's files and tools only
+        #[arg(long)]
+        target: Option<String>,
+    },
     /// Change, pause or resume a job
     Update {
         id: i64,
@@ -68,7 +76,7 @@ pub async fn run(home: &Home, options: Options) -> Result<()> {
     Ok(writeln!(io::stdout(), "{}", if options.json { report } else { coloured(&report) })?)
 }
 
-async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> Result<String> {
+async fn act(app: &Arc<App>, owner: &Origin, mut action: Action, as_json: bool) -> Result<String> {
     let agents = &app.agents;
     let show = |job: Job| {
         let job = job_to_show(agents, job);
@@ -83,10 +91,14 @@ async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> R
             return Ok(if lines.is_empty() { "There are no jobs.".into() } else { lines.join("\n") });
         }
     }
+    if let Action::Add { request, target: Some(typed) } = &mut action {
+        request.target = target(app, owner, typed).await?;
+    }
+    check_watch(app, owner, &action).await?;
     let mut jobs = Jobs::open(app, owner).await?;
     let outcome = match action {
         Action::List { id } => jobs.list(id).await,
-        Action::Add(request) => jobs.add(&request, Utc::now()).await.map(show),
+        Action::Add { request, .. } => jobs.add(&request, Utc::now()).await.map(show),
         Action::Update { id, request } => jobs.update(id, &request, Utc::now()).await.map(show),
         Action::Remove { id } => jobs
             .remove(id)
@@ -97,6 +109,30 @@ async fn act(app: &Arc<App>, owner: &Origin, action: Action, as_json: bool) -> R
         }),
     };
     jobs.finish(outcome).await
+}
+
+async fn target(app: &App, owner: &Origin, typed: &str) -> Result<Option<Origin>> {
+    if let Some(chat) = schedule::owners_chat(app, owner, typed).await? {
+        return Ok(Some(chat));
+    }
+    let chat = names::chat_with_id(app, &owner.agent, typed).await?;
+    let chat = chat.context("a target is like telegram:-100123, or a key that `pinchbot sessions` lists")?;
+    schedule::target_in(app, owner, typed, chat).await
+}
+
+/// Refuses a watch that could never run.
+async fn check_watch(app: &Arc<App>, owner: &Origin, action: &Action) -> Result<()> {
+    let (id, request) = match action {
+        Action::Add { request, .. } if request.has_watch() => (None, request),
+        Action::Update { id, request } if request.has_watch() => (Some(*id), request),
+        _ => return Ok(()),
+    };
+    let mut jobs = Jobs::open(app, owner).await?;
+    let drafted = match id {
+        Some(id) => jobs.draft_update(id, request, Utc::now()).await,
+        None => jobs.draft(request, Utc::now()).await,
+    };
+    watch::prepare(app, &jobs.finish(drafted).await?).await.map(drop)
 }
 
 async fn list(app: &App, agent: &str, id: Option<i64>) -> Result<Value> {
@@ -112,6 +148,10 @@ async fn list(app: &App, agent: &str, id: Option<i64>) -> Result<Value> {
         json!({"at": run.at, "outcome": outcome, "failed": run.has_failed})
     });
     job["runs"] = runs.collect();
+    if let Some(state) = db.watch_state(id).await? {
+        job["checked_at"] = json!(state.checked_at);
+        job["failure"] = state.failure.map(|why| if has_private_runs { PRIVATE_MARK.into() } else { why }).into();
+    }
     Ok(job)
 }
 
@@ -126,13 +166,12 @@ async fn find(db: &Db, agent: &str, id: Option<i64>) -> Result<Vec<Job>> {
 }
 
 pub(super) fn to_json(Job { id, next_at, is_paused, plan }: &Job) -> Value {
-    let (text, prompt, model) = match &plan.payload {
-        Payload::Text(text) => (Some(text), None, None),
-        Payload::Prompt { prompt, model, .. } => (None, Some(prompt), model.as_ref()),
-    };
+    let prompt = plan.payload.prompt();
     json!({
         "id": id, "name": plan.name, "chat": plan.origin.chat(), "schedule": plan.rule.describe(plan.zone),
-        "next_at": next_at, "paused": is_paused, "text": text, "prompt": prompt, "model": model,
+        "next_at": next_at, "paused": is_paused, "text": plan.payload.text(),
+        "prompt": prompt.map(|it| &it.text), "model": prompt.and_then(|it| it.model.as_ref()),
+        "watch": plan.payload.watch().map(Watch::as_str),
     })
 }
 

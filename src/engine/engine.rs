@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use tokio::time::timeout;
 
-use crate::{app::App, delivery::Delivery, housekeeping, schedule, startup::Role, turn::Turns, worker};
+use crate::{app::App, delivery::Delivery, housekeeping, schedule, startup::Role, turn::Turns, watches, worker};
 
 const TURN_END_TIMEOUT: Duration = Duration::from_secs(5);
 const DELIVERY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -24,6 +24,7 @@ impl Engine {
         tokio::spawn(worker::serve(delivery.clone()));
         tokio::spawn(housekeeping::run_housekeeping(app.clone()));
         tokio::spawn(schedule::run_scheduler(app.clone(), role));
+        tokio::spawn(watches::run_watches(app.clone()));
         Self { app: app.clone(), turns, delivery }
     }
 

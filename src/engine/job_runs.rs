@@ -1,9 +1,10 @@
-//! Records that a run of a job has failed, and pauses a job that keeps failing.
+//! Records what a run of a job has sent or that it has failed, and pauses a job that keeps failing.
 
 use anyhow::Result;
 use chrono::TimeDelta;
+use pinchbot_base::secrets;
 use pinchbot_common::markdown::escape;
-use pinchbot_store::{Job, OutboundMessage};
+use pinchbot_store::{BackgroundRun, Job, Origin, OutboundMessage};
 
 use crate::{account::Account, app::Change, outbox};
 
@@ -12,9 +13,21 @@ const FAILURES_BEFORE_A_PAUSE: usize = 3;
 /// The outcome of a run that was skipped. It counts as neither a success nor a failure.
 pub const SKIPPED: &str = "skipped until the last run had ended";
 
+/// Keeps what a job's turn sends, for its next run. Other background work keeps nothing.
+pub async fn save_result(
+    change: &mut Change<'_>,
+    background: Option<&BackgroundRun>,
+    origin: &Origin,
+    text: &str,
+) -> Result<()> {
+    let Some(BackgroundRun::Job { run, .. }) = background.filter(|_| !text.is_empty()) else { return Ok(()) };
+    change.db.save_job_result(*run, &secrets::scrub(text), origin.is_exposed).await
+}
+
 /// Returns the run's job, if that still exists.
 pub async fn fail_run(change: &mut Change<'_>, run: i64, why: &str) -> Result<Option<Job>> {
     let Some(id) = change.db.end_run(run, &format!("failed: {why}"), true).await? else { return Ok(None) };
+    change.db.take_back_change(run).await?;
     pause_if_failing(change, id, why).await?;
     change.db.job(id).await
 }

@@ -47,6 +47,7 @@ mod toolkit;
 pub mod tools;
 mod trust;
 pub mod turn;
+mod watches;
 pub mod why;
 mod worker;
 

@@ -4,11 +4,15 @@
 //! messages are erased or expire.
 
 use anyhow::Result;
-use pinchbot_base::scope::SessionKey;
+use pinchbot_base::{
+    ids::Id,
+    scope::{Room, Scope, SessionKey},
+};
 use pinchbot_common::{Address, ChatId, Envelope, UserId, Venue};
 use pinchbot_store::{Breakdown, Db, Recipient, Request};
 
 use crate::{
+    app::App,
     notice::{Name, Title},
     reading::room_name,
 };
@@ -78,8 +82,31 @@ pub async fn in_request(db: &Db, request: &Request) -> Result<Name> {
             Name { id: format!("{account}:{recipient}"), ..of_recipient(db, account, recipient).await? }
         }
         Request::Edit { room: Some(room), .. } => of_chat(db, room).await?,
-        Request::Action { session, .. } | Request::Edit { session, .. } => of_chat(db, session).await?,
+        Request::Edit { session, .. } => of_chat(db, session).await?,
+        Request::Action { session, action, .. } => match action.other_room() {
+            Some(room) => Name { id: room.session.0.clone(), ..of_chat(db, &room.session).await? },
+            None => of_chat(db, session).await?,
+        },
     })
+}
+
+/// Reads `main`, a session's key or `telegram:ID` as a chat of this agent. `None` if it is none of these.
+pub async fn chat_with_id(app: &App, agent: &str, typed: &str) -> Result<Option<SessionKey>> {
+    if typed == "main" {
+        return Ok(Some(Scope::Private.first_session(agent)));
+    }
+    let key = SessionKey(typed.to_owned());
+    if key.agent() == agent && typed.contains(':') {
+        return Ok(Some(key.chat()).filter(|_| !typed.contains(char::is_control)));
+    }
+    let id = Id::parse(typed);
+    let Some(account) = app.accounts.iter().find(|account| id.is_on(&account.connector)) else {
+        return Ok(None);
+    };
+    let grants = app.store.read().grants().await?;
+    let chat = ChatId::new(id.value);
+    let room = Room::new(account.connector.name, grants.first_id(&account.name, &chat).as_str());
+    Ok(Some(Scope::Shared(room).first_session(agent)))
 }
 
 fn title_in(envelope: &Envelope) -> Option<Title> {

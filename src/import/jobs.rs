@@ -9,12 +9,13 @@ use pinchbot_base::{
 };
 use pinchbot_common::UserId;
 use pinchbot_engine::agent::Models;
-use pinchbot_store::{JobPlan, Notify, Origin, Payload};
+use pinchbot_store::{JobPlan, JobPrompt, Notify, Origin, Payload, Watch};
 use serde_json::Value;
 
 use super::{
     Report, Source,
     chats::{Chats, Route, SessionKind},
+    command_jobs,
     disk::read_json,
     local::LocalModels,
     report::Disclosure,
@@ -76,15 +77,25 @@ impl Translator<'_> {
         let mode = text_of(&job["delivery"]["mode"]).unwrap_or_default();
         ensure!(mode != "webhook", "it reports to a webhook, and a job here reports to a chat");
         let is_reminder = job["payload"]["kind"] == "systemEvent";
-        let is_prompt = is_reminder || job["payload"]["kind"] == "agentTurn";
-        let prompt_text =
-            prompt_text.filter(|_| is_prompt).context("it is a command or script, and a job here is a prompt")?;
+        let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
+        let is_command = job["payload"]["kind"] == "command";
+        let words = if is_command {
+            command_jobs::command_line(&job["payload"], is_silent)?
+        } else {
+            let is_prompt = is_reminder || job["payload"]["kind"] == "agentTurn";
+            prompt_text.filter(|_| is_prompt).context("it is a script, and a job here is a prompt or a command")?
+        };
         // OpenClaw ran a job that has no zone in the host's zone, whatever `userTimezone` said.
         let zone = text_of(&job["schedule"]["tz"]).map_or(Ok(Tz::of_host()), |name| clock::zone(&name))?;
         let rule = rule(job, zone, now)?;
 
-        let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
         let (origin, mut pause_reason) = self.origin(job, is_silent)?;
+        if is_command {
+            self.report.check.add(what, command_jobs::what_differs(&job["payload"]));
+            if origin.scope != Scope::Private {
+                pause_reason = Some("a room's command needs a grant of exec, and has only that room's folder");
+            }
+        }
         let allowed = job["payload"]["toolsAllow"].as_array().filter(|_| job["payload"]["toolsAllowIsDefault"] != true);
         if allowed.is_some_and(|tools| !tools.contains(&"*".into())) {
             pause_reason = Some("it had a list of tools of its own, and here it would have all of its chat's");
@@ -109,30 +120,26 @@ impl Translator<'_> {
             self.report.check.add(what, format!("paused, since {pause_reason}; `pinchbot cron update` resumes it"));
         }
         if let Scope::Shared(room) = &origin.scope {
-            let holds = format!("runs without your private files: {}", text::clip(&prompt_text, MAX_EXCERPT_LENGTH));
+            let holds = format!("runs without your private files: {}", text::clip(&words, MAX_EXCERPT_LENGTH));
             self.report.groups_see.push(Disclosure { what: format!("{what}, in {room}"), holds });
         }
-        let prompt = if is_reminder {
-            format!("This reminder is due. Pass it on, or do what it asks:\n{prompt_text}")
-        } else if is_silent {
-            format!("{prompt_text}\n\nNo one waits for a report. When it is done, answer NO_REPLY.")
-        } else {
-            prompt_text
-        };
         let thinking = text_of(&job["payload"]["thinking"]).and_then(|level| level.parse().ok());
+        let prompt = |text| Payload::Prompt(JobPrompt { text, model, thinking });
+        let payload = if is_command {
+            Payload::Watch { watch: Watch::Command(words), prompt: None }
+        } else if is_reminder {
+            prompt(format!("This reminder is due. Pass it on, or do what it asks:\n{words}"))
+        } else if is_silent {
+            prompt(format!("{words}\n\nNo one waits for a report. When it is done, answer NO_REPLY."))
+        } else {
+            prompt(words)
+        };
         let name = text_of(&job["name"]).map(|name| text::clip(&name, MAX_NAME_LENGTH).into_owned());
         Ok(Job {
             id: first_text_of(job, "/id /jobId /name").context("it has no id")?,
             next_at: rule.next_after(now, zone).context("it would never run")?,
             is_paused: job["enabled"] == false || pause_reason.is_some(),
-            plan: JobPlan {
-                name,
-                rule,
-                zone,
-                payload: Payload::Prompt { prompt, model, thinking },
-                origin,
-                notify: Notify::NoOne,
-            },
+            plan: JobPlan { name, rule, zone, payload, origin, notify: Notify::NoOne },
         })
     }
 

@@ -3,6 +3,7 @@
 mod audiences;
 mod calls;
 mod chats;
+mod command_jobs;
 mod disk;
 mod files;
 mod histories;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use chrono::Utc;
 use pinchbot_base::{
     env::Env,
     home::{BOT_LOCK, Home, Lock, replace_file},
@@ -120,6 +121,11 @@ impl ImportPlan {
         for job in self.jobs {
             tx.mark_imported(job_import_key(&job)).await?;
             let id = tx.add_job(&job.plan, job.next_at).await?;
+            if job.plan.payload.watch().is_some() {
+                // Against an empty output the first one is a change, so it is sent, as it would have been there.
+                tx.begin_watch(id, Utc::now()).await?;
+                tx.set_watch_output(id, "", None).await?;
+            }
             if job.is_paused {
                 tx.save_job(&store::Job { id, next_at: None, is_paused: true, plan: job.plan }).await?;
             }

@@ -15,7 +15,7 @@ use crate::{
     harness::{
         Bot, OWNER,
         Platform::{self, Discord, Telegram},
-        Seat, cue, fresh_group, fresh_person,
+        Seat, cue, eventually, fresh_group, fresh_person,
         workspace::MEMORY_CANARY,
     },
     support::*,
@@ -34,11 +34,11 @@ fn list() -> Step {
     Step::call("cron", json!({"action": "list"}))
 }
 
-fn update(id: i64, field: &str, value: impl Into<Value>) -> Step {
+pub fn update(id: i64, field: &str, value: impl Into<Value>) -> Step {
     Step::call("cron", json!({"action": "update", "id": id, field: value.into()}))
 }
 
-async fn cron(bot: &Bot, arguments: &str) -> String {
+pub async fn cron(bot: &Bot, arguments: &str) -> String {
     bot.cli(&["cron"].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>()).await.success()
 }
 

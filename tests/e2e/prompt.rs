@@ -237,15 +237,6 @@ async fn a_write_to_identity_md_answers_with_the_words_that_wake() {
 }
 
 #[tokio::test]
-async fn a_job_for_another_chat_is_refused_and_not_set_here() {
-    let bot = Bot::builder().start().await;
-    let job = crate::jobs::add(json!({"at": "1h", "text": "Bins", "target": "telegram:-100"}));
-    let [result] = bot.results_of(bot.owner(Telegram), [job]).await;
-    assert_has(&result, &["only in the chat where it is set"]);
-    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 0);
-}
-
-#[tokio::test]
 async fn a_refused_file_comes_with_the_way_to_go_on() {
     let bot = Bot::builder().open().start().await;
     let [outside, missing] = bot.results_of(bot.owner(Telegram), [read("/etc/hostname"), read("gone.md")]).await;

@@ -18,6 +18,8 @@ mod recorded;
 mod reload;
 mod scripts;
 mod tasks;
+mod targets;
+mod watches;
 mod web;
 
 use std::{io, sync::Arc, time::Duration};
@@ -169,6 +171,7 @@ impl Site {
                 }
                 "/recommends" => return Html("<a href=https://tides.example/next>More</a>").into_response(),
                 "/account" => return ([("set-cookie", "session=1")], Html("<a href=/pay>Pay</a>")).into_response(),
+                "/visits" => return record.read(|all| format!("Visit {}", all.len())).into_response(),
                 "/in-pairs" => _ = pair.wait().await,
                 "/silent" => std::future::pending().await,
                 _ => {}

@@ -81,6 +81,12 @@ impl Trusted {
     pub fn is_in_chat(&self) -> bool {
         matches!(self.form, Form::Message | Form::Edit) && self.interaction.is_none()
     }
+
+    /// As if it had been written outside any topic or public thread. Only a private thread is a room of its own.
+    pub fn in_its_room(mut self) -> Self {
+        self.address.thread.take_if(|_| !matches!(self.venue, Venue::PrivateThread(_)));
+        self
+    }
 }
 
 /// What kind of event a message was made from.

@@ -38,12 +38,16 @@ pub async fn show(cx: PageContext) -> PageResult {
         } @else {
             ul.card.rows {
                 @for (last_run, chat, job) in &jobs {
-                    @let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &job.plan.payload;
+                    @let payload = &job.plan.payload;
+                    @let words = payload.text().or(payload.prompt().map(|prompt| prompt.text.as_str()));
                     li {
                         @if let Some(next) = job.next_at { span.pill.good { (format_time(next)) } }
                         @else { span.pill { "paused" } }
                         @if let Some(name) = &job.plan.name { p { b { bdi { (name) } } } }
-                        p { bdi { (text::clip(words, MAX_EXCERPT_LENGTH)) } }
+                        @if let Some(watch) = payload.watch() {
+                            p { "Watches " code { bdi { (text::clip(watch.as_str(), MAX_EXCERPT_LENGTH)) } } }
+                        }
+                        @if let Some(words) = words { p { bdi { (text::clip(words, MAX_EXCERPT_LENGTH)) } } }
                         p.soft.small {
                             @if let Payload::Text(_) = job.plan.payload { "Reminder " } @else { "Task " }
                             (job.id) " · " (job.plan.rule.describe(job.plan.zone))

@@ -1,8 +1,11 @@
 //! `limits`, with the daily budgets.
 
+use std::{num::NonZeroU16, time::Duration};
+
 use pinchbot_store::Budget;
 use serde::Deserialize;
 
+const WATCH_SECONDS: NonZeroU16 = NonZeroU16::new(60).expect("it is not zero");
 const RECORD_DAYS: u16 = 365;
 const RETENTION_DAYS: u16 = 30;
 const GUEST_TOKENS: u32 = 200_000;
@@ -58,8 +61,10 @@ pub struct Limits {
     pub guest_job_minutes: u32,
     /// For each guest, in all rooms together. Further reminders that day are skipped, with one notice.
     pub guest_reminders_per_day: u32,
-    /// The shortest time after which a `prompt` job that the assistant sets may repeat.
+    /// The shortest time after which a `prompt` job or a watch that the assistant sets may repeat.
     pub prompt_job_minutes: u32,
+    /// Then a watch's command or download is ended, and its check has failed.
+    watch_seconds: NonZeroU16,
     /// Past one, turns are refused until tomorrow, with one notice.
     #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS, "unattended": UNATTENDED_TOKENS}))]
     daily_tokens: Caps,
@@ -92,6 +97,7 @@ impl Default for Limits {
             guest_job_minutes: 5,
             guest_reminders_per_day: 100,
             prompt_job_minutes: 5,
+            watch_seconds: WATCH_SECONDS,
             daily_tokens: Caps::default(),
             daily_dollars: Caps::default(),
         }
@@ -99,6 +105,10 @@ impl Default for Limits {
 }
 
 impl Limits {
+    pub fn watch_time(&self) -> Duration {
+        Duration::from_secs(self.watch_seconds.get().into())
+    }
+
     /// For how long a room's record keeps a message.
     pub fn record_days(&self) -> u16 {
         self.chatter_days.unwrap_or(RECORD_DAYS).max(1)

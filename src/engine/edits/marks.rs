@@ -66,6 +66,7 @@ pub async fn clear_marks(change: &mut Change<'_>, agent: &Agent, name: &str) -> 
     for job in &mut jobs {
         job.plan.origin.is_exposed = false;
         change.db.save_job(job).await?;
+        change.db.erase_job_result(job.id).await?;
     }
     Ok(!marks.is_empty() || !jobs.is_empty())
 }
@@ -73,7 +74,8 @@ pub async fn clear_marks(change: &mut Change<'_>, agent: &Agent, name: &str) -> 
 async fn marked_jobs(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Job>> {
     let chat = Scope::Private.first_session(&agent.id);
     let mut jobs = change.db.jobs(&chat, &chat, u32::MAX).await?;
-    jobs.retain(|job| job.plan.origin.is_exposed);
+    let with_exposed_results = change.db.jobs_with_exposed_results(&chat).await?;
+    jobs.retain(|job| job.plan.origin.is_exposed || with_exposed_results.contains(&job.id));
     Ok(jobs)
 }
 

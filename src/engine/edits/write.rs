@@ -145,7 +145,12 @@ pub(super) async fn lapse_approvals_in_workspace(change: &mut Change<'_>, agent:
 pub async fn lapse_approvals(change: &mut Change<'_>, chats: &[SessionKey]) -> Result<()> {
     for approval in change.db.actions_not_begun().await? {
         if let Request::Action { session, action, .. } = approval.request
-            && matches!(action, PendingAction::Command { .. } | PendingAction::Update(_))
+            && matches!(
+                action,
+                PendingAction::Command { .. }
+                    | PendingAction::JobChange { runs_command: true, .. }
+                    | PendingAction::Update(_)
+            )
             && chats.iter().any(|chat| session.is_within(chat))
         {
             change.db.close_approval(&approval.code, &Outcome::Lapsed).await?;

@@ -45,6 +45,7 @@ async fn notice_writes(app: &Arc<App>, seen: &mut Option<i64>) -> Result<()> {
 /// Finds work that a node had when it died, or had no time to announce.
 async fn take_up_unclaimed(app: &Arc<App>) -> Result<()> {
     app.queues.schedule_changed.notify_one();
+    app.queues.check_queued.notify_one();
     let mut sessions = app.store.read().sessions_with_work().await?;
     sessions.retain(|session| !app.queues.sessions.has(session));
     app.store.keep_unclaimed(&mut sessions, SessionKey::as_str).await?;

@@ -64,7 +64,7 @@ impl Language {
                 format!("{}\n\n{}", self.ask_about_relay(&subject), code_block("", &visible(&in_full(outbound))))
             }
             Request::Action { action, session, .. } => {
-                let room = (!session.is_private()).then(|| self.name_with_id(about));
+                let room = (!session.is_private() || action.other_room().is_some()).then(|| self.name_with_id(about));
                 self.ask_about_action(action, room.as_deref(), &approval.code)
             }
             Request::Edit { edits, is_private, room, .. } => {

@@ -73,7 +73,9 @@ impl Language {
                 VisitReason::SignedIn => (self.ask_to_act_signed_in(&escape(host)), url.clone()),
             },
             PendingAction::McpCall { name, arguments } => (self.ask_to_call(&escape(name)), format!("{arguments:#}")),
-            PendingAction::JobChange { diff, .. } => (self.ask_to_change_job(), diff.clone()),
+            PendingAction::JobChange { diff, runs_command, .. } => {
+                (self.ask_about_job(*runs_command, action.other_room().is_some(), room), diff.clone())
+            }
             PendingAction::Configure { before, after } => {
                 let edit = Edit { path: "".into(), before: Some(before.clone()), after: after.clone(), removes: false };
                 (self.ask_to_configure(), edit.diff())

@@ -54,6 +54,7 @@ mod tasks;
 mod trouble;
 mod turn;
 mod unasked;
+mod watches;
 mod why;
 
 use pinchbot_base::secrets;

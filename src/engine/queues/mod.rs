@@ -39,6 +39,8 @@ pub struct Queues {
     pub destinations: WorkQueue<Destination>,
     /// A job has been added or moved.
     pub schedule_changed: Notify,
+    /// A watch is to be checked.
+    pub check_queued: Notify,
     /// A part has been sent or refused.
     pub delivered: Notify,
     pub indexing: IndexRequests,
@@ -54,6 +56,7 @@ impl Queues {
             sessions: WorkQueue::default(),
             destinations: WorkQueue::default(),
             schedule_changed: Notify::new(),
+            check_queued: Notify::new(),
             delivered: Notify::new(),
             indexing: IndexRequests::default(),
             peers: store.is_shared().then(Peers::default),
@@ -96,6 +99,7 @@ impl Queues {
     pub async fn look_at_everything(&self, store: &Store) -> Result<()> {
         let db = store.read();
         self.schedule_changed.notify_one();
+        self.check_queued.notify_one();
         db.sessions_with_work().await?.into_iter().for_each(|session| self.look_at_session(session));
         db.destinations_with_work().await?.into_iter().for_each(|destination| self.look_at_destination(destination));
         Ok(())

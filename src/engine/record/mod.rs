@@ -14,5 +14,5 @@ pub use self::{
     },
     heard::{heard, is_a_message},
     retention::prune,
-    sent::{recording_in, sent},
+    sent::{recording_from, recording_in, sent},
 };

@@ -18,7 +18,11 @@ use crate::{
 
 /// For what a turn or a job says in its own chat.
 pub fn recording_in(origin: &Origin) -> Recording {
-    let source = source_of_ours(&origin.session, origin.is_exposed);
+    recording_from(origin, source_of_ours(&origin.session, origin.is_exposed))
+}
+
+/// The same, for words whose source is known.
+pub fn recording_from(origin: &Origin, source: Source) -> Recording {
     Recording::In {
         session: origin.session.clone(),
         source,

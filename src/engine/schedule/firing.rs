@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 use chrono::{DateTime, TimeDelta, Utc};
-use pinchbot_base::scope::Scope;
+use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_store::{
-    BackgroundRun, Destination, Grants, InternalMessage, Job, LATE, Origin, Payload, Preferences, Recipient, Task,
-    Ticket,
+    BackgroundRun, Destination, Grants, InternalMessage, Job, JobPrompt, LATE, Origin, Payload, Preferences, Recipient,
+    Task, Ticket,
 };
 
 use super::reminders::{self, Reminder};
@@ -25,6 +25,7 @@ use crate::{
 const JOBS_IN_A_TRANSACTION: i64 = 25;
 /// The bot and the terminal chat may both be running. For this long a job is left to the one that serves its chat.
 const HEAD_START: TimeDelta = TimeDelta::seconds(1);
+pub const NO_PLACE: &str = "its chat or its maker is no longer let in";
 const OVER_LIMIT: &str = "skipped, as its maker has had a day's reminders";
 
 /// The jobs that are due, and are not this process's to run for now.
@@ -112,12 +113,11 @@ pub(super) async fn fire(
     now: DateTime<Utc>,
     grants: &Grants,
 ) -> Result<bool> {
-    let origin = place_of(change, job, grants);
-    let Some((account, origin)) = origin.as_ref().and_then(|it| change.app.account(&it.account)).zip(origin) else {
+    let Some((account, origin)) = place_of(change.app, job, grants) else {
         let run = change.db.begin_run(job.id, now, "").await?;
-        return job_runs::fail_run(change, run, "its chat or its maker is no longer let in").await.map(|_| true);
+        return job_runs::fail_run(change, run, NO_PLACE).await.map(|_| true);
     };
-    let session = origin.session.background(&format!("job-{}", job.id));
+    let session = session_of(job, &origin);
     let runs = change.db.runs(job.id).await?;
     let recipient = job.plan.notify.private_recipient().cloned().map_or_else(|| origin.recipient(), Recipient::Person);
     let destination = Destination { account: origin.account.clone(), recipient };
@@ -130,7 +130,8 @@ pub(super) async fn fire(
         }
         return Ok(false);
     }
-    if !is_within_daily_limit(change, account, &origin, now).await? {
+    // A check that finds no change sends nothing, so it is no reminder.
+    if job.plan.payload.watch().is_none() && !is_within_daily_limit(change, account, &origin, now).await? {
         return change.db.begin_run(job.id, now, OVER_LIMIT).await.map(|_| true);
     }
     match &job.plan.payload {
@@ -141,15 +142,35 @@ pub(super) async fn fire(
                 .then(|| language.reminder_is_late(&plain(&language.date_and_time(due.with_timezone(&job.plan.zone)))));
             reminders::send(change, account, &origin, &job.plan.notify, Reminder { run, text, late }).await?;
         }
-        Payload::Prompt { prompt, model, thinking } => {
-            let run = change.db.begin_run(job.id, now, "running").await?;
-            let once = Preferences { model: model.clone(), think: *thinking, ..Preferences::default() };
-            let background = Some(BackgroundRun::Job { run, home: origin.session.clone() });
-            let ticket = Ticket { background, once, ..origin.ticket(Task::Internal(InternalMessage::Begin)) };
-            sessions::send_internal(change, &origin, session, ticket, prompt).await?;
-        }
+        Payload::Prompt(prompt) => _ = start_prompt(change, job, &origin, prompt, now).await?,
+        Payload::Watch { .. } => queue_check(change, job.id, now).await?,
     }
     Ok(true)
+}
+
+fn session_of(job: &Job, origin: &Origin) -> SessionKey {
+    origin.session.background(&format!("job-{}", job.id))
+}
+
+/// Queues the job's turn, and returns its run.
+pub async fn start_prompt(
+    change: &mut Change<'_>,
+    job: &Job,
+    origin: &Origin,
+    prompt: &JobPrompt,
+    now: DateTime<Utc>,
+) -> Result<i64> {
+    let run = change.db.begin_run(job.id, now, "running").await?;
+    let once = Preferences { model: prompt.model.clone(), think: prompt.thinking, ..Preferences::default() };
+    let background = Some(BackgroundRun::Job { run, home: origin.session.clone() });
+    let ticket = Ticket { background, once, ..origin.ticket(Task::Internal(InternalMessage::Begin)) };
+    sessions::send_internal(change, origin, session_of(job, origin), ticket, &prompt.text).await?;
+    Ok(run)
+}
+
+pub(super) async fn queue_check(change: &mut Change<'_>, job: i64, now: DateTime<Utc>) -> Result<()> {
+    change.afterwards(|app| app.queues.check_queued.notify_one());
+    change.db.queue_check(job, now).await
 }
 
 /// Counts a guest's reminder. The first one too many brings the notice in its place.
@@ -174,8 +195,7 @@ async fn is_within_daily_limit(
 }
 
 /// The chat that made it. One made at the terminal goes to the owner's direct chat, unless that terminal is open.
-fn place_of(change: &Change<'_>, job: &Job, grants: &Grants) -> Option<Origin> {
-    let app = change.app;
+pub fn place_of<'a>(app: &'a App, job: &Job, grants: &Grants) -> Option<(&'a Account, Origin)> {
     let origin = &job.plan.origin;
     let is_local = match AccountKind::of(&origin.account) {
         AccountKind::Platform => false,
@@ -191,7 +211,9 @@ fn place_of(change: &Change<'_>, job: &Job, grants: &Grants) -> Option<Origin> {
             accounts.into_iter().find_map(|(account, _)| app.find_owner(Some(agent), Some(account), grants))
         };
         let (account, owner) = app.find_owner(Some(agent), None, grants).or_else(anywhere)?;
-        return Some(Origin { is_exposed: origin.is_exposed, ..Origin::of_owner(&agent.id, &account.name, owner) });
+        let direct_chat = Origin::of_owner(&agent.id, &account.name, owner);
+        return Some((account, Origin { is_exposed: origin.is_exposed, ..direct_chat }));
     }
-    gate::admits(app, origin, grants).then(|| origin.clone())
+    let account = app.account(&origin.account)?;
+    gate::admits(app, origin, grants).then(|| (account.as_ref(), origin.clone()))
 }

@@ -7,114 +7,25 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::{
-    clock::{self, Rule, RuleInput},
+    clock::{self, Rule},
     scope::{Scope, SessionKey},
-    text,
 };
-use pinchbot_common::{Ping, Venue, reply};
-use pinchbot_model::Thinking;
+use pinchbot_common::{Ping, Venue};
 use pinchbot_store::{Job, JobPlan, Notify, Origin, Payload};
-use serde::Deserialize;
 
+use super::{
+    firing,
+    request::{JobRequest, given},
+    wording::{describe, last_check},
+};
 use crate::{
-    agent::Agent,
     app::{App, Change},
     names,
     notice::Language,
     outbox,
 };
 
-const MAX_TEXT_LENGTH: usize = 4000;
-const MAX_NAME_LENGTH: usize = 80;
-const MAX_QUOTE_LENGTH: usize = 200;
 const MAX_LISTED: u32 = 200;
-
-/// What is left out stays as it is.
-#[derive(Debug, Default, Deserialize, clap::Args)]
-pub struct JobRequest {
-    /// Once: 2027-03-01T09:00, 09:00 or 20m
-    #[arg(long)]
-    pub at: Option<String>,
-    /// Repeatedly: 30m, 2h or 1d
-    #[arg(long)]
-    pub every: Option<String>,
-    /// By a cron expression, such as "0 8 * * 1-5"
-    #[arg(long)]
-    pub cron: Option<String>,
-    /// The time zone, if not the owner's
-    #[arg(long)]
-    #[serde(alias = "zone", alias = "timezone")]
-    pub tz: Option<String>,
-    /// Delivered as it is, with no model call
-    #[arg(long)]
-    pub text: Option<String>,
-    /// Given to the assistant, whose answer is delivered
-    #[arg(long)]
-    pub prompt: Option<String>,
-    /// The model for the prompt
-    #[arg(long)]
-    pub model: Option<String>,
-    /// Its thinking level
-    #[arg(long)]
-    pub thinking: Option<String>,
-    #[arg(long)]
-    pub name: Option<String>,
-    /// false pauses the job, and true resumes it
-    #[arg(long)]
-    pub enabled: Option<bool>,
-    /// It comes from the `cron` tool, and not from the command line.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub is_from_model: bool,
-    /// A reminder goes to the direct chat of whoever sets it in a group.
-    #[arg(skip)]
-    pub private: Option<bool>,
-    /// The person who is asking, if that is certain.
-    #[arg(skip)]
-    #[serde(skip)]
-    pub asked_by: Option<Ping>,
-}
-
-/// A blank value counts as absent, since models fill in blanks for what they do not mean to give.
-fn given(field: &Option<String>) -> Option<&str> {
-    field.as_deref().map(str::trim).filter(|value| !value.is_empty())
-}
-
-/// What a field chooses. If it is absent the choice stays as it was, and "default" takes the choice back.
-fn choice<T>(field: &Option<String>, before: Option<T>, read: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
-    match given(field) {
-        None => Ok(before),
-        Some(word) if word.eq_ignore_ascii_case("default") => Ok(None),
-        Some(word) => read(word).map(Some),
-    }
-}
-
-impl JobRequest {
-    fn wish(&self) -> RuleInput<'_> {
-        RuleInput { at: given(&self.at), every: given(&self.every), cron: given(&self.cron) }
-    }
-
-    fn name(&self) -> Option<String> {
-        given(&self.name).map(|name| text::clip(name, MAX_NAME_LENGTH).into_owned())
-    }
-
-    fn payload(&self, app: &App, agent: &Agent, before: Option<&Payload>) -> Result<Payload> {
-        let (model, thinking) = match before {
-            Some(Payload::Prompt { model, thinking, .. }) => (model.clone(), *thinking),
-            _ => (None, None),
-        };
-        let prompt = match (given(&self.text), given(&self.prompt), before) {
-            (Some(text), None, _) => return Ok(Payload::Text(within_limit(&reply::parse(text).text)?)),
-            (None, Some(prompt), _) => within_limit(prompt)?,
-            (None, None, Some(Payload::Prompt { prompt, .. })) => prompt.clone(),
-            (None, None, Some(text)) => return Ok(text.clone()),
-            _ => bail!("give either text, which is delivered as it is, or prompt, which the assistant runs"),
-        };
-        let model = choice(&self.model, model, |name| Ok(app.models.choose(agent, name, true)?))?;
-        let thinking = choice(&self.thinking, thinking, |level| Ok(level.parse::<Thinking>()?))?;
-        Ok(Payload::Prompt { prompt, model, thinking })
-    }
-}
 
 /// Only a text that a person sets in a group pings, or can go privately.
 fn notify(asker: &Origin, asked_by: Option<&Ping>, payload: &Payload, is_private: bool) -> Result<Notify> {
@@ -128,21 +39,13 @@ fn notify(asker: &Origin, asked_by: Option<&Ping>, payload: &Payload, is_private
     Ok(match (payload, is_private) {
         (Payload::Text(_), false) => Notify::InChat(ping),
         (Payload::Text(_), true) => Notify::Privately(ping),
-        (Payload::Prompt { .. }, false) => Notify::NoOne,
-        (Payload::Prompt { .. }, true) => bail!("only a text can go privately; a prompt is answered in this chat"),
+        (_, false) => Notify::NoOne,
+        (_, true) => bail!("only a text can go privately; a prompt or a watch is answered in this chat"),
     })
 }
 
 fn repeats_within(minutes: u32, plan: &JobPlan, now: DateTime<Utc>) -> bool {
     plan.rule.shortest_gap(plan.zone, now).is_some_and(|gap| gap < TimeDelta::minutes(minutes.into()))
-}
-
-fn within_limit(text: &str) -> Result<String> {
-    ensure!(
-        (1..=MAX_TEXT_LENGTH).contains(&text.chars().count()),
-        "a job's text or prompt has 1 to {MAX_TEXT_LENGTH} characters"
-    );
-    Ok(text.to_owned())
 }
 
 /// The jobs as one asker may see and change them, within a transaction.
@@ -181,6 +84,7 @@ impl<'a> Jobs<'a> {
         if job.is_paused {
             self.change.db.save_job(&job).await?;
         }
+        self.follow_watch(None, &job, now).await?;
         self.change.afterwards(|app| app.queues.schedule_changed.notify_one());
         Ok(job)
     }
@@ -196,10 +100,11 @@ impl<'a> Jobs<'a> {
         let rule = Rule::parse(&request.wish(), zone, now)?;
         let payload = request.payload(self.change.app, agent, None)?;
         let notify = notify(self.asker, request.asked_by.as_ref(), &payload, request.private == Some(true))?;
-        let plan = JobPlan { name: request.name(), rule, zone, payload, origin: self.asker.clone(), notify };
+        let origin = request.target.as_ref().unwrap_or(self.asker).clone();
+        let plan = JobPlan { name: request.name(), rule, zone, payload, origin, notify };
         self.check_rights(&plan, now)?;
         self.check_pace(request, &plan, now)?;
-        self.check_job_limit(self.asker).await?;
+        self.check_job_limit(&plan.origin).await?;
         let next_at = plan.rule.next_after(now, zone).context("that would never run")?;
         let is_paused = request.enabled == Some(false);
         Ok(Job { id: 0, next_at: (!is_paused).then_some(next_at), is_paused, plan })
@@ -207,10 +112,30 @@ impl<'a> Jobs<'a> {
 
     pub async fn update(&mut self, id: i64, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
         let job = self.draft_update(id, request, now).await?;
+        let before = self.get(id).await?;
         self.change.db.forgive_runs(id).await?;
         self.change.db.save_job(&job).await?;
+        self.follow_watch(Some(&before), &job, now).await?;
         self.change.afterwards(|app| app.queues.schedule_changed.notify_one());
         Ok(job)
+    }
+
+    /// A watch with nothing to compare with is checked at once, so that its first run can already find a change.
+    async fn follow_watch(&mut self, before: Option<&Job>, job: &Job, now: DateTime<Utc>) -> Result<()> {
+        let db = &mut self.change.db;
+        let watch = job.plan.payload.watch();
+        match (before.and_then(|before| before.plan.payload.watch()), watch) {
+            (None, None) => return Ok(()),
+            (Some(_), None) => return db.end_watch(job.id).await,
+            (old, new) if old != new => db.begin_watch(job.id, now).await?,
+            _ => {}
+        }
+        if job.is_paused {
+            db.cancel_check(job.id).await?;
+        } else if db.watch_output(job.id).await?.is_none() {
+            firing::queue_check(&mut self.change, job.id, now).await?;
+        }
+        Ok(())
     }
 
     /// The job as the request would leave it. Nothing is stored.
@@ -218,6 +143,10 @@ impl<'a> Jobs<'a> {
         let mut job = self.get_to_change(id).await?;
         let agent = self.change.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
         let plan = &mut job.plan;
+        ensure!(
+            request.target.as_ref().is_none_or(|target| target.session == plan.origin.session),
+            "a job cannot move to another chat; add it there, and remove this one"
+        );
         let wish = request.wish();
         let payload = request.payload(self.change.app, agent, Some(&plan.payload))?;
         // Otherwise the private chat could put private words into a job that a room will hear.
@@ -274,10 +203,7 @@ impl<'a> Jobs<'a> {
         ensure!(self.asker.from_owner, "only the owner can run a job out of turn");
         let job = self.get_to_change(id).await?;
         let grants = self.change.db.grants().await?;
-        ensure!(
-            super::firing::fire(&mut self.change, &job, now, now, &grants).await?,
-            "job {id}'s last run has not ended"
-        );
+        ensure!(firing::fire(&mut self.change, &job, now, now, &grants).await?, "job {id}'s last run has not ended");
         Ok(())
     }
 
@@ -288,7 +214,9 @@ impl<'a> Jobs<'a> {
             let runs = self.change.db.runs(id).await?;
             let runs = runs.iter().map(|run| format!("\n{}: {}", clock::local(run.at, job.plan.zone), run.outcome));
             let runs: String = runs.collect();
-            return Ok(self.describe_with_names(&job).await? + &runs);
+            let state = self.change.db.watch_state(id).await?;
+            let check = state.map(|state| format!("\n{}", last_check(&job, &state))).unwrap_or_default();
+            return Ok(self.describe_with_names(&job).await? + &check + &runs);
         }
         let jobs = self.visible().await?;
         let mut lines = Vec::new();
@@ -303,6 +231,9 @@ impl<'a> Jobs<'a> {
     async fn describe_with_names(&mut self, job: &Job) -> Result<String> {
         let origin = &job.plan.origin;
         let mut line = describe(job, self.asker);
+        if job.plan.payload.watch().is_some() && self.is_failing(job.id).await? {
+            line += ", failing";
+        }
         if origin.scope != self.asker.scope {
             let db = &self.change.db;
             let room = Language::English.plain_name(&names::of_chat(db, &origin.session).await?);
@@ -311,6 +242,11 @@ impl<'a> Jobs<'a> {
             line.extend(room.map(|room| format!(", for {room}")));
         }
         Ok(line)
+    }
+
+    /// Whether the job is a watch whose last check has failed.
+    pub async fn is_failing(&mut self, id: i64) -> Result<bool> {
+        Ok(self.change.db.watch_state(id).await?.is_some_and(|state| state.failure.is_some()))
     }
 
     /// The jobs that the asker may see. Past the limit of a list there is one more, which shows that the list is cut.
@@ -343,18 +279,21 @@ impl<'a> Jobs<'a> {
             return Ok(());
         }
         let least = self.change.app.config.settings.limits.guest_job_minutes;
-        ensure!(matches!(plan.payload, Payload::Text(_)), "only the owner can set a prompt; a text is possible");
+        ensure!(
+            matches!(plan.payload, Payload::Text(_)),
+            "only the owner can set a prompt or a watch; a text is possible"
+        );
         ensure!(!repeats_within(least, plan, now), "a guest's job can repeat at most every {least} minutes");
         Ok(())
     }
 
-    /// Each run of a prompt is paid for, so only the owner in person can set one to run more often.
+    /// Each run of a prompt is paid for, and each check may burden a site, so only the owner in person can set one to run more often.
     fn check_pace(&self, request: &JobRequest, plan: &JobPlan, now: DateTime<Utc>) -> Result<()> {
         let minutes = self.change.app.config.settings.limits.prompt_job_minutes;
-        let is_limited = request.is_from_model && matches!(plan.payload, Payload::Prompt { .. });
+        let is_limited = request.is_from_model && plan.payload.text().is_none();
         ensure!(
             !(is_limited && repeats_within(minutes, plan, now)),
-            "a prompt job can repeat at most every {minutes} minutes"
+            "a prompt job or a watch can repeat at most every {minutes} minutes"
         );
         Ok(())
     }
@@ -367,33 +306,4 @@ impl<'a> Jobs<'a> {
         ensure!(!is_full, "this chat has its {max} jobs; remove one first");
         Ok(())
     }
-}
-
-/// On one line, with all that was typed in quotes.
-pub fn describe(job: &Job, asker: &Origin) -> String {
-    let plan = &job.plan;
-    let quoted = |typed: &str| serde_json::Value::from(text::clip(typed, MAX_QUOTE_LENGTH)).to_string();
-    let mut parts = vec![format!("Job {}", job.id)];
-    parts.extend(plan.name.as_deref().map(quoted));
-    parts.push(plan.rule.describe(plan.zone));
-    parts.push(match job.next_at {
-        Some(next) => format!("next {}", clock::local(next, plan.zone)),
-        None if job.is_paused => "paused".into(),
-        None => "done".into(),
-    });
-    if let Scope::Shared(room) = &plan.origin.scope
-        && asker.scope == Scope::Private
-    {
-        parts.push(format!("in {room}"));
-    }
-    match &plan.notify {
-        Notify::NoOne => {}
-        Notify::InChat(ping) => parts.push(format!("pings only id {}", ping.person)),
-        Notify::Privately(ping) => parts.push(format!("goes privately to id {}", ping.person)),
-    }
-    parts.push(match &plan.payload {
-        Payload::Text(text) => format!("text {}", quoted(text)),
-        Payload::Prompt { prompt, .. } => format!("prompt {}", quoted(prompt)),
-    });
-    parts.join(", ")
 }

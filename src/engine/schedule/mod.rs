@@ -11,9 +11,12 @@ mod heartbeats;
 mod jobs;
 mod looks;
 mod reminders;
+mod request;
 mod summaries;
+mod target;
 #[cfg(test)]
 mod tests;
+mod wording;
 
 use std::{sync::Arc, time::Duration};
 
@@ -25,8 +28,12 @@ use crate::{agent::Agent, app::App, startup::Role};
 
 pub use self::{
     boot::boot,
-    jobs::{JobRequest, Jobs, describe},
+    firing::{NO_PLACE, place_of, start_prompt},
+    jobs::Jobs,
     looks::{count_unasked_answer, look_after_a_lull, look_later},
+    request::JobRequest,
+    target::{owners_chat, target_in},
+    wording::{describe, describe_in_full},
 };
 
 /// Timers stand still while a machine is suspended, so a long sleep looks at the wall clock this often.
@@ -53,7 +60,7 @@ pub async fn run_scheduler(app: Arc<App>, role: Role) {
 }
 
 /// Does what is due, and returns when something next is.
-async fn tick(app: &Arc<App>, now: DateTime<Utc>, role: Role) -> Result<Option<DateTime<Utc>>> {
+pub(crate) async fn tick(app: &Arc<App>, now: DateTime<Utc>, role: Role) -> Result<Option<DateTime<Utc>>> {
     let mut times = Vec::new();
     if app.config.settings.cron.enabled {
         times.extend(firing::fire_due_jobs(app, now, role).await?);

@@ -50,7 +50,12 @@ pub async fn settle(change: &mut Change<'_>, waiting: &Waiting, status: MessageS
                 Some(BackgroundRun::Job { run, .. }),
                 MessageStatus::Failed | MessageStatus::NotAllowed | MessageStatus::SetAside,
             ) => _ = job_runs::fail_run(change, *run, "it got no answer").await?,
-            (Some(BackgroundRun::Job { run, .. }), _) => _ = change.db.end_run(*run, status.as_str(), false).await?,
+            (Some(BackgroundRun::Job { run, .. }), _) => {
+                change.db.end_run(*run, status.as_str(), false).await?;
+                if status == MessageStatus::OverBudget {
+                    change.db.take_back_change(*run).await?;
+                }
+            }
             _ => {}
         }
     }

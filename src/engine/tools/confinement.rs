@@ -9,12 +9,19 @@ use pinchbot_workspace::{ROOM_NOTE, TASK_FILES};
 use secrecy::ExposeSecret;
 
 use super::ToolContext;
-use crate::agent::Agent;
+use crate::{agent::Agent, config::Config, context::TurnContext};
 
 pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
-    let turn = context.turn;
-    let agent = &context.turn.agent;
-    let config = &context.config;
+    confinement_in(context.turn, context.config, context.all_workspaces())
+}
+
+/// `workspaces` are those of all agents.
+pub fn confinement_in(
+    turn: &TurnContext,
+    config: &Config,
+    workspaces: impl Iterator<Item = PathBuf>,
+) -> Result<Confinement> {
+    let agent = &turn.agent;
     let is_room = turn.scope != Scope::Private;
     let folder = turn.files().own_root();
     create_private_folder(&folder)?;
@@ -22,7 +29,7 @@ pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
     let skills: Vec<_> = skill_set.eligible(turn.skills()).collect();
     let real_folder = folder.canonicalize()?;
     let mut confinement = Confinement {
-        protected: protected(context),
+        protected: protected(turn),
         read_only: skills.iter().map(|skill| skill.folder.clone()).filter(|it| !it.starts_with(&real_folder)).collect(),
         hidden: vec![config.home.path().to_owned(), config.home.config(), config.home.env_file()],
         folder,
@@ -33,7 +40,6 @@ pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
         confinement.hidden.push(config.home.resolve(file)?);
     }
     confinement.hidden.extend(config.settings.nodes.identity_files().map(PathBuf::from));
-    let workspaces = context.all_workspaces();
     confinement.hidden.extend(workspaces.filter(|root| *root != confinement.folder));
     if !is_room && !agent.has_own_owner() {
         let variables = skills.iter().flat_map(|skill| &skill.variables);
@@ -44,9 +50,8 @@ pub fn confinement(context: &ToolContext<'_>) -> Result<Confinement> {
 }
 
 /// What a command could otherwise change without the approval or the check that a tool would need.
-fn protected(context: &ToolContext<'_>) -> Vec<PathBuf> {
-    let turn = context.turn;
-    let agent = &context.turn.agent;
+fn protected(turn: &TurnContext) -> Vec<PathBuf> {
+    let agent = &turn.agent;
     if turn.scope != Scope::Private {
         return vec![ROOM_NOTE.into()];
     }

@@ -1,25 +1,25 @@
-//! `cron`: reminders and jobs, by the rules in `schedule`.
+//! `cron`: reminders, jobs and watches, by the rules in `schedule`.
 
 use anyhow::{Context, Result, ensure};
 use chrono::Utc;
-use pinchbot_base::{provenance::Source, scope::Scope};
+use pinchbot_base::{address::parse_url, provenance::Source, scope::Scope};
 use pinchbot_common::Venue;
 use pinchbot_model::ToolCall;
-use pinchbot_store::{BackgroundRun, InternalMessage, Job, Origin, Payload, PendingAction, Task};
+use pinchbot_store::{BackgroundRun, InternalMessage, Job, Origin, PendingAction, Task, Watch};
 use pinchbot_workspace::Edit;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, set_up_if};
+use super::{InBackground, Listed, Output, Tool, ToolContext, arguments, id_in, set_up_if};
 use crate::{
     agent_loop::Effect,
-    schedule::{JobRequest, Jobs, describe},
+    schedule::{JobRequest, Jobs, describe, describe_in_full},
     tool_policy::{Group, Reach},
 };
 
 pub static CRON: Tool = Tool {
     name: "cron",
-    description: "Reminders and jobs, delivered in this chat. add needs at/every/cron and text/prompt.",
+    description: "Reminders and jobs. Give at/every/cron and text/prompt/watch (command or URL, on change).",
     parameters: |turn| {
         let text = |description: &str| json!({"type": "string", "description": description});
         let plain = json!({"type": "string"});
@@ -29,13 +29,14 @@ pub static CRON: Tool = Tool {
                 "action": {"type": "string", "enum": ["add", "list", "update", "remove", "run"]},
                 "id": {"type": "integer"},
                 "at": text("2027-03-01T09:00 or 20m"),
-                "every": text("2h"),
+                "every": plain,
                 "cron": plain,
                 "tz": plain,
                 "text": text("Sent as is"),
-                "prompt": text("For you to run, in a new session"),
+                "prompt": text("Run in a new session"),
+                "watch": plain,
+                "target": plain,
                 "model": plain,
-                "thinking": plain,
                 "enabled": {"type": "boolean"},
             },
             "required": ["action"],
@@ -43,7 +44,7 @@ pub static CRON: Tool = Tool {
         if turn.scope != Scope::Private
             && let Some(properties) = parameters["properties"].as_object_mut()
         {
-            properties.retain(|name, _| name != "model" && name != "thinking");
+            properties.retain(|name, _| name != "model" && name != "target");
         }
         if turn.venue != Venue::Direct {
             parameters["properties"]["private"] = json!({"type": "boolean", "description": "To the asker's DM"});
@@ -67,7 +68,6 @@ pub struct Arguments {
     action: Action,
     #[serde(default, alias = "jobId")]
     id: Value,
-    /// It is not in the schema, but models give it, and must learn that it has no effect.
     #[serde(default, alias = "to")]
     target: Value,
     #[serde(flatten)]
@@ -88,11 +88,6 @@ enum Action {
 impl Arguments {
     fn read(context: &ToolContext<'_>, call: &ToolCall) -> Result<Self> {
         let arguments: Self = arguments(call)?;
-        let names_a_chat = arguments.target.is_number() || arguments.target.as_str().is_some_and(|it| !it.is_empty());
-        ensure!(
-            !names_a_chat,
-            "a job is delivered only in the chat where it is set; leave target out, or have that chat set it with sessions_send"
-        );
         let asked_by = context.asked_by.clone();
         Ok(Self { request: JobRequest { is_from_model: true, asked_by, ..arguments.request }, ..arguments })
     }
@@ -104,13 +99,7 @@ impl Arguments {
 }
 
 async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let mut jobs = context.jobs().await?;
-    let outcome = perform_or_ask(&mut jobs, context, call).await;
-    jobs.finish(outcome).await
-}
-
-async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let arguments = Arguments::read(context, call)?;
+    let mut arguments = Arguments::read(context, call)?;
     let is_job = matches!(context.ticket.background, Some(BackgroundRun::Job { .. }));
     ensure!(
         !is_job || matches!(arguments.action, Action::List | Action::Remove),
@@ -121,21 +110,66 @@ async fn perform_or_ask(jobs: &mut Jobs<'_>, context: &ToolContext<'_>, call: &T
             || matches!(arguments.action, Action::List | Action::Add),
         "no one has asked you, so another's job stays as it is; offer it, and let them ask"
     );
-    let diff = if context.is_exposed() { change_to_prompts(jobs, &arguments).await? } else { None };
-    if let Some(diff) = diff.clone().filter(|_| context.has_new_outside_text()) {
-        return Ok(Output::AskThenRun(PendingAction::JobChange { call: call.clone(), diff }));
+    if let Some(typed) = id_in(&arguments.target).filter(|_| matches!(arguments.action, Action::Add | Action::Update)) {
+        arguments.request.target = context.records().job_target(&typed).await?;
+    }
+    if arguments.request.has_watch() {
+        check_watch(context, &arguments).await?;
     }
 
-    let (output, id) = perform(jobs, &context.origin, &arguments).await?;
-    if let Some((diff, id)) = diff.zip(id) {
-        jobs.report_exposed_change(id, matches!(arguments.action, Action::Add), &diff).await?;
+    let mut jobs = context.jobs().await?;
+    let outcome = perform_or_ask(&mut jobs, context, call, &arguments).await;
+    jobs.finish(outcome).await
+}
+
+/// Refuses a watch that could never run, before the owner is asked. That may try the sandbox, so no transaction is open.
+async fn check_watch(context: &ToolContext<'_>, arguments: &Arguments) -> Result<()> {
+    let mut jobs = context.jobs().await?;
+    let drafted = draft(&mut jobs, arguments).await;
+    let (_, Some(job)) = jobs.finish(drafted).await? else { return Ok(()) };
+    context.check_watch(&job).await
+}
+
+async fn perform_or_ask(
+    jobs: &mut Jobs<'_>,
+    context: &ToolContext<'_>,
+    call: &ToolCall,
+    arguments: &Arguments,
+) -> Result<Output> {
+    let (before, after) = draft(jobs, arguments).await?;
+    let [old_watch, watch] = [&before, &after].map(|job| job.as_ref()?.plan.payload.watch());
+    let new_watch = watch.filter(|_| watch != old_watch);
+    let runs_command = matches!(new_watch, Some(Watch::Command(_)));
+    let target = arguments.request.target.clone().filter(|_| before.is_none());
+    let makes_the_bot_act = before.iter().chain(&after).any(|job| job.plan.payload.text().is_none());
+    let diff = diff(before.as_ref(), after.as_ref());
+
+    let is_for_a_room = target.as_ref().is_some_and(|target| target.scope != Scope::Private);
+    if runs_command
+        || is_for_a_room
+        || new_watch.is_some_and(|watch| may_be_made_up(context, watch))
+        || (makes_the_bot_act && context.has_new_outside_text())
+    {
+        let target = target.map(Box::new);
+        return Ok(Output::AskThenRun(PendingAction::JobChange { call: call.clone(), diff, runs_command, target }));
+    }
+
+    let (output, id) = perform(jobs, &context.origin, arguments).await?;
+    if let Some(id) = id.filter(|_| makes_the_bot_act && context.is_exposed()) {
+        jobs.report_exposed_change(id, before.is_none(), &diff).await?;
     }
     Ok(output)
 }
 
-/// For a call that the owner has approved.
-pub async fn run_approved(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
-    let arguments = Arguments::read(context, call)?;
+/// An exposed turn could put something private into an address, which the first check would open at once.
+fn may_be_made_up(context: &ToolContext<'_>, watch: &Watch) -> bool {
+    context.is_exposed() && !parse_url(watch.as_str()).is_ok_and(|url| context.inputs.were_given(&url))
+}
+
+/// For a call that the owner has approved, with the chat that they were shown.
+pub async fn run_approved(context: &ToolContext<'_>, call: &ToolCall, target: Option<Origin>) -> Result<Output> {
+    let mut arguments = Arguments::read(context, call)?;
+    arguments.request.target = target;
     let mut jobs = context.jobs().await?;
     let outcome = perform(&mut jobs, &context.origin, &arguments).await;
     Ok(jobs.finish(outcome).await?.0)
@@ -157,12 +191,17 @@ async fn perform(jobs: &mut Jobs<'_>, asker: &Origin, arguments: &Arguments) -> 
             return Ok((Output::Text("Started. It delivers its own result.".into()), None));
         }
     };
-    Ok((Output::written_by(source_of(&job, asker), describe(&job, asker)), Some(job.id)))
+    // A new job has only this turn's words, whatever chat it is for.
+    let is_new = matches!(arguments.action, Action::Add);
+    let source = if is_new { Source::of_turn(asker.is_exposed) } else { source_of(&job, asker) };
+    Ok((Output::written_by(source, describe(&job, asker)), Some(job.id)))
 }
 
 async fn list(jobs: &mut Jobs<'_>, asker: &Origin, id: Option<i64>) -> Result<Output> {
     let text = jobs.list(id).await?;
     let listed = match id {
+        // The reason that is shown may quote the command's output, or the site.
+        Some(id) if jobs.is_failing(id).await? => return Ok(Output::written_by(Source::Outside, text)),
         Some(id) => vec![jobs.get(id).await?],
         None => jobs.visible().await?,
     };
@@ -175,39 +214,22 @@ fn source_of(job: &Job, asker: &Origin) -> Source {
     if job.plan.origin.scope == asker.scope { Source::of_turn(job.plan.origin.is_exposed) } else { Source::Outside }
 }
 
-/// What the call would do, as a diff, if it is to a prompt job. A call that would be refused fails here.
-async fn change_to_prompts(jobs: &mut Jobs<'_>, arguments: &Arguments) -> Result<Option<String>> {
+/// The job before the call and after it. A call that would be refused fails here.
+async fn draft(jobs: &mut Jobs<'_>, arguments: &Arguments) -> Result<(Option<Job>, Option<Job>)> {
     let now = Utc::now();
-    let (before, after) = match arguments.action {
-        Action::List | Action::Run => return Ok(None),
+    Ok(match arguments.action {
+        Action::List | Action::Run => (None, None),
         Action::Add => (None, Some(jobs.draft(&arguments.request, now).await?)),
         Action::Remove => (Some(jobs.get_to_change(arguments.id()?).await?), None),
         Action::Update => {
             let after = jobs.draft_update(arguments.id()?, &arguments.request, now).await?;
             (Some(jobs.get(after.id).await?), Some(after))
         }
-    };
-    if !before.iter().chain(&after).any(|job| matches!(job.plan.payload, Payload::Prompt { .. })) {
-        return Ok(None);
-    }
-    let before = before.as_ref().map(in_full);
-    let after = after.as_ref().map(in_full).unwrap_or_default();
-    Ok(Some(Edit { path: "".into(), before, after, removes: false }.diff()))
+    })
 }
 
-/// On one line, so that a diff shows all of the job and not only what differs.
-fn in_full(job: &Job) -> String {
-    let plan = &job.plan;
-    let mut parts = vec![plan.rule.describe(plan.zone)];
-    parts.extend(job.is_paused.then(|| "paused".into()));
-    parts.extend(plan.name.as_ref().map(|name| format!("name {}", json!(name))));
-    match &plan.payload {
-        Payload::Text(text) => parts.push(format!("text {}", json!(text))),
-        Payload::Prompt { prompt, model, thinking } => {
-            parts.extend(model.as_ref().map(|model| format!("model {model}")));
-            parts.extend(thinking.map(|level| format!("thinking {level}")));
-            parts.push(format!("prompt {}", json!(prompt)));
-        }
-    }
-    parts.join(", ") + "\n"
+fn diff(before: Option<&Job>, after: Option<&Job>) -> String {
+    let before = before.map(describe_in_full);
+    let after = after.map(describe_in_full).unwrap_or_default();
+    Edit { path: "".into(), before, after, removes: false }.diff()
 }

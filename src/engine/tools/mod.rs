@@ -29,6 +29,7 @@ mod subagents;
 mod tool;
 mod toolset;
 mod visits;
+pub mod watch;
 mod web;
 mod write;
 

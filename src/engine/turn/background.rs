@@ -6,7 +6,7 @@ use pinchbot_base::text::fingerprint;
 use pinchbot_store::{BackgroundRun, InternalMessage, MessageStatus, Origin, OutboundMessage, Subagent, Task, Ticket};
 
 use super::Turn;
-use crate::{app::Change, outbox, record, sessions};
+use crate::{app::Change, job_runs, outbox, record, sessions};
 
 pub(super) async fn conclude(
     turn: &Turn,
@@ -27,6 +27,7 @@ pub(super) async fn conclude(
     if status == MessageStatus::Answered {
         let origin = Origin { is_exposed: turn.is_exposed(), ..turn.lead.origin(&home) };
         sessions::note_sent_unasked(change, &origin, &outbound.markdown).await?;
+        job_runs::save_result(change, Some(background), &origin, &outbound.markdown).await?;
         outbound.recording = Some(record::recording_in(&origin));
     }
     turn.say(change, OutboundMessage { reply_to: None, ..outbound }).await

@@ -118,6 +118,9 @@ pub(super) fn provenance_of_chatter(turn: &Turn, Overheard { envelope, is_ours, 
     if !is_ours {
         return provenance_of_message(turn, envelope);
     }
+    if envelope.content.forwarded_from.is_some() {
+        return Provenance::of(Source::Outside);
+    }
     Provenance::of(Source::of_turn(turn.history.exposed_at.is_some_and(|until| envelope.trusted.sent_at <= until)))
 }
 

@@ -19,7 +19,7 @@ use pinchbot_workspace::{Content, ROOM_NOTE};
 use super::{
     Halt, Turn,
     attachments::{self, Attachments},
-    exposure, internal_messages, pieces, saving, task_approval,
+    exposure, internal_messages, job_memory, pieces, saving, task_approval,
 };
 use crate::{
     burst,
@@ -63,6 +63,12 @@ pub(super) async fn add_messages_in(turn: &mut Turn, surroundings: Vec<String>, 
     if let Some((folder, text)) = skill_asked_for(turn).filter(|_| ids.contains(&turn.lead.id)) {
         provenance.add(exposure::provenance_of_skill(turn, &folder, &text).await?);
         blocks.push(text);
+    }
+    if ids.contains(&turn.lead.id) {
+        for (text, of_text) in job_memory::recall(turn).await? {
+            provenance.add(of_text);
+            blocks.push(text);
+        }
     }
     task_approval::note_input(&mut turn.progress, provenance.source);
     turn.history.push_from(Message::User { text: blocks.join("\n") }, provenance);

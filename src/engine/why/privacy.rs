@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use pinchbot_base::scope::SessionKey;
 use pinchbot_model::Failure;
-use pinchbot_store::{Job, Payload};
+use pinchbot_store::{Job, JobPrompt, Payload, Watch};
 
 use crate::agent::Agent;
 
@@ -32,8 +32,13 @@ pub fn ensure_may_show(agents: &[Arc<Agent>], session: &SessionKey) -> Result<()
 /// The job as a report may show it. Another person's keeps its number and schedule, so that it can be removed.
 pub fn job_to_show(agents: &[Arc<Agent>], mut job: Job) -> Job {
     if is_private_to_another(agents, &job.plan.origin.chat()) {
-        let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &mut job.plan.payload;
-        *words = PRIVATE_MARK.into();
+        match &mut job.plan.payload {
+            Payload::Text(text) | Payload::Prompt(JobPrompt { text, .. }) => *text = PRIVATE_MARK.into(),
+            Payload::Watch { watch: Watch::Command(text) | Watch::Address(text), prompt } => {
+                *text = PRIVATE_MARK.into();
+                prompt.iter_mut().for_each(|prompt| prompt.text = PRIVATE_MARK.into());
+            }
+        }
         job.plan.name = None;
     }
     job

@@ -206,6 +206,10 @@ impl Job {
         self.printed().all.text()
     }
 
+    pub fn has_whole_output(&self) -> bool {
+        self.printed().all.is_whole()
+    }
+
     pub fn take_unread(&self) -> String {
         self.printed().unread.take()
     }

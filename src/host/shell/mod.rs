@@ -2,6 +2,7 @@
 //!
 //! Only [`Shell::judge`] makes a [`PreparedCommand`], and only that can be run, so what runs is what was checked.
 
+mod check;
 pub mod child;
 mod config;
 mod decision;

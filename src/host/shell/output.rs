@@ -4,6 +4,8 @@ use std::{collections::VecDeque, mem};
 
 /// This much of each end is kept. Both ends fit in the default limit on a tool's output.
 const KEPT_BYTES: usize = 12 * 1024;
+/// Nothing is left out of an output up to this long.
+pub(crate) const MAX_WHOLE_BYTES: usize = 2 * KEPT_BYTES;
 /// The most that a cut can leave of a UTF-8 character, on either side.
 const MAX_FRAGMENT_LENGTH: usize = 3;
 
@@ -26,9 +28,13 @@ impl Output {
         self.left_out += skipped.len() + pushed_out;
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.left_out == 0
+    }
+
     pub fn text(&self) -> String {
         let tail = Vec::from(self.tail.clone());
-        if self.left_out == 0 {
+        if self.is_whole() {
             return String::from_utf8_lossy(&[self.head.as_slice(), &tail].concat()).into_owned();
         }
         let (head, end_of_head) = self.head.split_at(self.head.len() - unfinished(&self.head));

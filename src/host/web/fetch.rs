@@ -21,7 +21,7 @@ use tokio::{fs::File, io::AsyncWriteExt, sync::Semaphore, task::spawn_blocking, 
 use url::Url;
 
 use super::{MAX_SHOWN_URL_LENGTH, Network, Part, Relay, WebConfig};
-use crate::decode::{self, Decoded, Page};
+use crate::decode::{self, Content, Decoded, LeftOut, Page};
 
 const AGENT: &str = concat!("Mozilla/5.0 (compatible; pinchbot/", env!("CARGO_PKG_VERSION"), ")");
 /// This limits the disk space that downloads take together.
@@ -77,6 +77,19 @@ struct Download {
     file: NamedTempFile,
 }
 
+impl Download {
+    async fn decode(self, is_plain: bool) -> Result<Content> {
+        let page = Page { url: self.url, content_type: self.content_type, is_plain };
+        let content = match decode::page(self.file.path(), &page).await {
+            Ok(Decoded::Content(content)) => content,
+            Ok(_) => bail!("it is not a page, a text or a document ({})", page.content_type),
+            Err(why) => bail!("the page was not read: {why}"),
+        };
+        ensure!(!content.text.trim().is_empty(), "the page has no text; it may need a browser to run its scripts");
+        Ok(content)
+    }
+}
+
 impl Fetcher {
     /// Returns `None` if the tool is switched off.
     pub fn new(WebConfig { fetch, .. }: &WebConfig, network: Arc<Network>) -> Option<Self> {
@@ -93,26 +106,30 @@ impl Fetcher {
     /// The result fits in `max_bytes`, so that nothing else has to cut it.
     pub async fn run(&self, arguments: &Arguments, max_bytes: usize) -> Result<String> {
         let asked = arguments.url()?;
-        let downloading = async { anyhow::Ok((self.running.acquire().await?, self.download(asked.clone()).await?)) };
-        let too_slow = |_| anyhow!("the page did not arrive within {} seconds", self.time.as_secs());
-        let (_permit, Download { url, content_type, file }) =
-            timeout(self.time, downloading).await.map_err(too_slow)??;
+        let downloading = async { Ok((self.running.acquire().await?, self.download(asked.clone()).await?)) };
+        let (_permit, download) = self.in_time(downloading).await?;
 
-        let heading = if url == asked {
+        let heading = if download.url == asked {
             String::new()
         } else {
-            format!("[redirected to {}]\n", clip(url.as_str(), MAX_SHOWN_URL_LENGTH))
+            format!("[redirected to {}]\n", clip(download.url.as_str(), MAX_SHOWN_URL_LENGTH))
         };
-        let page = Page { url, content_type, is_plain: arguments.extract_mode == Some(Mode::Text) };
-        let text = match decode::page(file.path(), &page).await {
-            Ok(Decoded::Content(content)) => content.text,
-            Ok(_) => bail!("it is not a page, a text or a document ({})", page.content_type),
-            Err(why) => bail!("the page was not read: {why}"),
-        };
-        ensure!(!text.trim().is_empty(), "the page has no text; it may need a browser to run its scripts");
+        let text = download.decode(arguments.extract_mode == Some(Mode::Text)).await?.text;
         let max_characters = arguments.max_chars.filter(|max| *max > 0).unwrap_or(usize::MAX);
         let max_characters = max_characters.min(self.max_characters);
         Part { offset: arguments.offset.unwrap_or(0), max_characters, max_bytes }.of(&heading, &text)
+    }
+
+    /// The page as Markdown, in one piece. It takes none of the slots of [`Self::run`], so the caller limits how many run.
+    pub async fn whole_text(&self, url: Url) -> Result<String> {
+        let content = self.in_time(self.download(url)).await?.decode(false).await?;
+        ensure!(!content.left_out.contains(&LeftOut::RestOfText), "the page has too much text to be read whole");
+        Ok(content.text)
+    }
+
+    async fn in_time<T>(&self, downloading: impl Future<Output = Result<T>>) -> Result<T> {
+        let too_slow = |_| anyhow!("the page did not arrive within {} seconds", self.time.as_secs());
+        timeout(self.time, downloading).await.map_err(too_slow)?
     }
 
     async fn download(&self, mut url: Url) -> Result<Download> {

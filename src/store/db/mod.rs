@@ -42,8 +42,8 @@ pub use self::{
     lock::Lock,
     postgres::{Claim, NodeChannel, ServerAddress},
     tables::{
-        Attempt, Correction, CorrectionKind, Filter, Heard, ModerationRequest, ModerationState, OpenQuestion,
-        OutsideMark, PersonTraces, Queue, Revision, StoredHistory, moderation_in_words,
+        Attempt, Correction, CorrectionKind, Filter, Heard, JobResult, ModerationRequest, ModerationState,
+        OpenQuestion, OutsideMark, PersonTraces, Queue, Revision, StoredHistory, WatchState, moderation_in_words,
     },
     transaction::Tx,
     transfer::transfer,

@@ -5,6 +5,8 @@ use pinchbot_model::ToolCall;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::Origin;
+
 /// What a tool will do once the owner says yes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -29,10 +31,16 @@ pub enum PendingAction {
         name: String,
         arguments: Value,
     },
-    /// A call to `cron` that adds, changes or removes a prompt job, with the diff that describes it.
+    /// A call to `cron` that adds, changes or removes a job, with the diff that describes it.
     JobChange {
         call: ToolCall,
         diff: String,
+        /// It sets a command to be watched.
+        #[serde(default)]
+        runs_command: bool,
+        /// The other chat that the job is for. The name in the call may mean another one by the time of the yes.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        target: Option<Box<Origin>>,
     },
     Configure {
         before: String,
@@ -41,6 +49,14 @@ pub enum PendingAction {
     Restart,
     /// By this command.
     Update(String),
+}
+
+impl PendingAction {
+    /// The room that it sets something up in, if that is not the chat which asks.
+    pub fn other_room(&self) -> Option<&Origin> {
+        let Self::JobChange { target, .. } = self else { return None };
+        target.as_deref().filter(|target| !target.session.is_private())
+    }
 }
 
 /// Why the owner is asked about a step on the web.

@@ -1,14 +1,15 @@
-//! Reminders, scheduled prompts and their runs.
+//! Reminders, scheduled prompts, watches and their runs.
 
 use chrono::{DateTime, Utc};
 use pinchbot_base::clock::{Rule, Tz};
 use pinchbot_common::{Ping, UserId};
 use pinchbot_model::Thinking;
+use pinchbot_workspace::Edit;
 use serde::{Deserialize, Serialize};
 
 use crate::Origin;
 
-/// A reminder or a scheduled prompt.
+/// A reminder, a scheduled prompt or a watch.
 #[derive(Clone, Debug)]
 pub struct Job {
     pub id: i64,
@@ -61,11 +62,68 @@ impl Notify {
 pub enum Payload {
     /// Delivered as it is.
     Text(String),
-    Prompt {
-        prompt: String,
-        model: Option<String>,
-        thinking: Option<Thinking>,
+    Prompt(JobPrompt),
+    /// It acts only when the output changes. With no prompt, the change is delivered as it is.
+    Watch {
+        watch: Watch,
+        prompt: Option<JobPrompt>,
     },
+}
+
+impl Payload {
+    pub fn prompt(&self) -> Option<&JobPrompt> {
+        match self {
+            Self::Text(_) => None,
+            Self::Prompt(prompt) => Some(prompt),
+            Self::Watch { prompt, .. } => prompt.as_ref(),
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
+    pub fn watch(&self) -> Option<&Watch> {
+        if let Self::Watch { watch, .. } = self { Some(watch) } else { None }
+    }
+}
+
+/// What the assistant is to do in a job.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct JobPrompt {
+    #[serde(rename = "prompt")]
+    pub text: String,
+    pub model: Option<String>,
+    pub thinking: Option<Thinking>,
+}
+
+/// What a watch checks, with no model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Watch {
+    Command(String),
+    Address(String),
+}
+
+impl Watch {
+    pub fn as_str(&self) -> &str {
+        let (Self::Command(text) | Self::Address(text)) = self;
+        text
+    }
+}
+
+/// The output of a watch, before and after a change.
+pub struct OutputChange {
+    pub old: String,
+    pub new: String,
+}
+
+impl OutputChange {
+    pub fn diff(&self) -> String {
+        // Without a final line break, the last line would differ whenever another is added after it.
+        let [before, after] = [&self.old, &self.new].map(|text| text.lines().flat_map(|line| [line, "\n"]).collect());
+        Edit { path: "".into(), before: Some(before), after, removes: false }.diff()
+    }
 }
 
 /// One time that a job came due.

@@ -32,6 +32,37 @@ async fn a_prompt_runs_apart_from_the_chat_and_from_its_last_run() {
     assert_eq!(bot.model.wait_for_count(PROMPT, 2).await[1].user_texts().len(), 1);
 }
 
+/// Runs job 1 again, and returns what its model is first told.
+async fn next_run(bot: &Bot) -> String {
+    let earlier = bot.model.requests_for(PROMPT).len();
+    until(bot, "cron list 1", |job| job["runs"][0]["outcome"] != "running").await;
+    cron(bot, "run 1").await;
+    bot.model.wait_for_count(PROMPT, earlier + 1).await[earlier].newest_user_text().to_owned()
+}
+
+#[tokio::test]
+async fn a_prompt_sees_what_it_last_sent_also_after_a_silent_run() {
+    let bot = after_a_prompt_job([]).await;
+    assert_lacks(bot.model.wait_for(PROMPT).await.newest_user_text(), &["last sent"]);
+    bot.model.otherwise("NO_REPLY");
+    for _ in 0..2 {
+        assert_has(&next_run(&bot).await, &["what this job last sent", "> Drink now."]);
+    }
+}
+
+#[tokio::test]
+async fn a_rooms_job_loses_its_last_result_when_a_member_is_forgotten() {
+    let (bot, group) = with_a_rooms_job().await;
+    bot.model.script("Report.", ["Ann has a scan at nine."]);
+    cron(&bot, "run 1").await;
+    bot.wait_for_text(group, "Ann has a scan").await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM job_results").await, 1);
+
+    bot.say(group.by(fresh_person()), "/forget me");
+    eventually("the result to go", async || bot.count_rows("SELECT count(*) FROM job_results").await == 0).await;
+    assert_has(&cron(&bot, "list").await, &["Report."]);
+}
+
 #[tokio::test]
 async fn a_prompt_cannot_start_more_work() {
     let steps = [add(json!({"at": "1m", "text": "Drink."})), update(1, "every", "1s"), act("run", 1)];

@@ -7,7 +7,9 @@ use chrono::TimeDelta;
 use pinchbot_common::{Action, Address, ChatId, MessageId, Moderation, Trusted, Untrusted};
 use pinchbot_store::{Line, Origin, OutboundMessage, Recipient};
 
-use crate::{account::Account, app::App, moderation, outbox, polls::Results, record, sessions, tools::Caller};
+use crate::{
+    account::Account, app::App, job_runs, moderation, outbox, polls::Results, record, sessions, tools::Caller,
+};
 
 /// Sends only through the caller's own account. For any other, a tool must ask the owner.
 pub struct Chats<'a> {
@@ -38,6 +40,8 @@ impl<'a> Chats<'a> {
         let mut change = self.app.change().await?;
         if self.caller.ticket.background.is_some() && !outbound.markdown.is_empty() {
             sessions::note_sent_unasked(&mut change, &self.caller.origin, &outbound.markdown).await?;
+            let background = self.caller.ticket.background.as_ref();
+            job_runs::save_result(&mut change, background, &self.caller.origin, &outbound.markdown).await?;
         }
         let outbound = OutboundMessage { recording: Some(record::recording_in(&self.caller.origin)), ..outbound };
         let parts = outbox::post_tracked(&mut change, account, recipient, outbound).await?;

@@ -13,12 +13,12 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
     text::{self, Limit},
 };
-use pinchbot_store::{Grants, Permit, RecordedMessage, Trust};
+use pinchbot_store::{Grants, Job, Permit, RecordedMessage, Trust};
 use pinchbot_workspace::memory::Query;
 use tokio_util::sync::DropGuard;
 
 use self::{chats::Chats, records::Records, sessions::Sessions};
-use super::{Caller, Output};
+use super::{Caller, Output, watch};
 use crate::{
     agent::Models,
     app::App,
@@ -91,6 +91,11 @@ impl<'a> ToolContext<'a> {
 
     pub(super) async fn jobs(&self) -> Result<Jobs<'_>> {
         Jobs::open(self.app, &self.origin).await
+    }
+
+    /// Fails if the rules of the job's chat forbid its watch.
+    pub(super) async fn check_watch(&self, job: &Job) -> Result<()> {
+        watch::prepare(self.app, job).await.map(drop)
     }
 
     pub(super) async fn grants(&self) -> Result<Arc<Grants>> {

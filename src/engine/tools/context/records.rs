@@ -5,20 +5,18 @@
 
 use std::{sync::Arc, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use chrono::{DateTime, Utc};
-use pinchbot_base::{
-    ids::Id,
-    scope::{Room, Scope, SessionKey},
-};
-use pinchbot_common::{Address, ChatId, Trusted, Untrusted, Venue, split_channel_title};
+use pinchbot_base::scope::{Room, Scope, SessionKey};
+use pinchbot_common::{Address, ChatId, Untrusted, Venue, split_channel_title};
 use pinchbot_store::{Origin, RecordedMessage};
 use tokio::time::timeout;
 
 use crate::{
     app::App,
-    gate,
+    gate, names,
     reading::{Reader, room_name},
+    schedule,
     tools::Caller,
 };
 
@@ -80,10 +78,24 @@ impl<'a> Records<'a> {
     pub async fn place_of(&self, typed: &str) -> Result<(String, Address)> {
         let chat = self.find(Some(typed)).await?;
         let (account, envelope) = self.app.store.read().last_envelope(&chat).await?.context(NO_SUCH_CHAT)?;
-        let Trusted { mut address, venue, .. } = envelope.trusted;
-        // The last message may have been in a topic. Only a private thread is a room of its own.
-        address.thread.take_if(|_| !matches!(venue, Venue::PrivateThread(_)));
-        Ok((account, address))
+        Ok((account, envelope.trusted.in_its_room().address))
+    }
+
+    /// The chat that the model has named for a job. `None` if that is the caller's own.
+    pub async fn job_target(&self, typed: &str) -> Result<Option<Origin>> {
+        let origin = &self.caller.origin;
+        if origin.scope != Scope::Private {
+            ensure!(named(Some(typed)).is_none(), "a job is delivered only in this chat; leave target out");
+            return Ok(None);
+        }
+        if let Some(chat) = schedule::owners_chat(self.app, origin, typed).await? {
+            return Ok(Some(chat));
+        }
+        let chat = self.find(Some(typed)).await.map_err(|why| match why.to_string().as_str() {
+            NO_SUCH_CHAT => anyhow!("there is no such chat; a target is a room's name, or like telegram:-100123"),
+            _ => why,
+        })?;
+        schedule::target_in(self.app, origin, typed, chat).await
     }
 
     async fn name(&self, chat: &SessionKey) -> Result<Option<Untrusted>> {
@@ -101,7 +113,9 @@ impl<'a> Records<'a> {
     /// The key of a topic stands for its whole room.
     async fn find(&self, session_key: Option<&str>) -> Result<SessionKey> {
         let Some(typed) = named(session_key) else { return Ok(self.caller.origin.chat()) };
-        let Some(chat) = self.parse(typed).await? else { return self.find_by_name(typed).await };
+        let Some(chat) = names::chat_with_id(self.app, &self.caller.origin.agent, typed).await? else {
+            return self.find_by_name(typed).await;
+        };
         ensure!(self.may_read(&chat).await?, NO_SUCH_CHAT);
         Ok(chat)
     }
@@ -127,26 +141,6 @@ impl<'a> Records<'a> {
         // Guests write the names, so an error gives only keys.
         ensure!(found.len() < 2, "several conversations have that name: {}", found.join(", "));
         found.pop().map(SessionKey).context(NO_SUCH_CHAT)
-    }
-
-    /// Reads `main`, a session's key or `telegram:ID` as a chat of the caller's agent.
-    async fn parse(&self, typed: &str) -> Result<Option<SessionKey>> {
-        let agent = &self.caller.origin.agent;
-        if typed == "main" {
-            return Ok(Some(Scope::Private.first_session(agent)));
-        }
-        let key = SessionKey(typed.to_owned());
-        if key.agent() == agent && typed.contains(':') {
-            return Ok(Some(key.chat()).filter(|_| !typed.contains(char::is_control)));
-        }
-        let id = Id::parse(typed);
-        let Some(account) = self.app.accounts.iter().find(|account| id.is_on(&account.connector)) else {
-            return Ok(None);
-        };
-        let grants = self.app.store.read().grants().await?;
-        let chat = ChatId::new(id.value);
-        let room = Room::new(account.connector.name, grants.first_id(&account.name, &chat).as_str());
-        Ok(Some(Scope::Shared(room).first_session(agent)))
     }
 
     /// The other channels of the caller's server that everyone there can read now, and where the asker is let in.

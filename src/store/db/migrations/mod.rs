@@ -27,6 +27,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("polls", include_str!("0012_polls.sql")),
     ("people", include_str!("0013_people.sql")),
     ("admins", include_str!("0014_admins.sql")),
+    ("watches", include_str!("0015_watches.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

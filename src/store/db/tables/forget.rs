@@ -21,7 +21,10 @@ impl Db {
             }
         }
         self.erase_parts_set_aside(chat, asked_in).await?;
+        self.erase_job_results_in(chat).await?;
         let statements = [
+            "UPDATE watches SET output = NULL, output_before = NULL, run = NULL, failure = NULL
+             WHERE job IN (SELECT id FROM jobs WHERE chat = $1)",
             "DELETE FROM runs WHERE job IN (SELECT id FROM jobs WHERE chat = $1)",
             "DELETE FROM jobs WHERE chat = $1 AND next_at IS NULL AND paused = 0",
         ];

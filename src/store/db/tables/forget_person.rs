@@ -70,6 +70,7 @@ impl Db {
         self.assert_everything_is_locked();
         let sql = "DELETE FROM jobs WHERE chat = $1 AND replace(plan, $2, '') <> plan";
         self.link.execute(sql, &[&chat.as_str(), &as_sender(person)?]).await?;
+        self.erase_job_results_in(chat).await?;
         let statements = [
             "DELETE FROM catch_ups WHERE chat = $1 AND reader = $2",
             "DELETE FROM open_questions WHERE person = $2 AND (session = $1 OR (session > $1 || ':' AND session < $1 || ';'))",

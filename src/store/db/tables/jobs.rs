@@ -58,6 +58,11 @@ impl Db {
         Ok(row.and_then(|row| self.read_job(row)))
     }
 
+    pub async fn job_of_run(&self, run: i64) -> Result<Option<Job>> {
+        let sql = "SELECT id, next_at, paused, plan FROM jobs WHERE id = (SELECT job FROM runs WHERE id = $1)";
+        Ok(self.link.row(sql, &[&run]).await?.and_then(|row| self.read_job(row)))
+    }
+
     /// Those that are not done, of the chats whose keys lie in this range, in the order of chat and id.
     pub async fn jobs(&self, first: &SessionKey, last: &SessionKey, max: u32) -> Result<Vec<Job>> {
         let sql = "SELECT id, next_at, paused, plan FROM jobs

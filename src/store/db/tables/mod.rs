@@ -19,6 +19,7 @@ mod history;
 mod import;
 mod inbox;
 mod inbox_changes;
+mod job_results;
 mod jobs;
 mod looks;
 mod moderations;
@@ -44,12 +45,14 @@ mod stretches;
 mod strikes;
 mod turns;
 mod usage;
+mod watches;
 
 pub(super) use self::grants::apply_rows;
 pub use self::{
     corrections::{Correction, CorrectionKind},
     heard::{Filter, Heard},
     history::StoredHistory,
+    job_results::JobResult,
     moderations::{ModerationRequest, ModerationState, moderation_in_words},
     open_questions::OpenQuestion,
     outside_marks::OutsideMark,
@@ -57,4 +60,5 @@ pub use self::{
     queues::Queue,
     revisions::Revision,
     strikes::Attempt,
+    watches::WatchState,
 };
