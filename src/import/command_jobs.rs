@@ -1,31 +1,65 @@
 //! OpenClaw's command jobs, which become watches.
 
-use anyhow::{Context, Result, ensure};
+use std::{env, path::Path};
+
+use anyhow::{Context, Result};
+use pinchbot_base::mask::secrets_in_text;
+use regex::{Captures, Regex};
 use serde_json::Value;
 use shell_words::{join, quote};
 
-use super::tree::{items, text_of};
+use super::{
+    tree::{items, text_of},
+    workspaces::Workspace,
+};
 
-/// One line for the shell, with the job's folder, variables and input. A job that reported to no one prints nothing.
-pub fn command_line(payload: &Value, is_silent: bool) -> Result<String> {
+/// A job's command as one line for the shell, with its folder, variables and input.
+pub struct CommandLine {
+    pub text: String,
+    /// The names of the variables that are left out. They may hold secrets, and a job's text is shown to the model.
+    pub left_out: Vec<String>,
+}
+
+/// A job that reported to no one prints nothing.
+pub fn command_line(payload: &Value, is_silent: bool, workspaces: &[Workspace]) -> Result<CommandLine> {
+    let moved = |text: &str| workspaces.iter().try_fold(text.to_owned(), |text, it| with_new_root(&text, it));
     let words: Option<Vec<_>> = items(&payload["argv"]).iter().map(Value::as_str).collect();
     let words = words.filter(|words| !words.is_empty()).context("its command is not a list of words")?;
-    // A variable may hold a secret, and the text of a job is shown in lists and to the model.
-    ensure!(
-        payload["env"].as_object().is_none_or(|variables| variables.is_empty()),
-        "its command has variables of its own; list them in sandbox.passEnv, and set it with `pinchbot cron add --watch`"
-    );
+    let words = words.into_iter().map(moved).collect::<Result<Vec<_>>>()?;
 
-    let folder = text_of(&payload["cwd"]).map(|folder| format!("cd {} || exit; ", quote(&folder)));
-    let input = payload["input"].as_str().map(|input| format!("printf %s {} | ", quote(input)));
-    let command = match words[..] {
-        // This is how OpenClaw stores a line for the shell.
-        ["sh", "-lc", line] if input.is_none() && !is_silent => line.to_owned(),
-        ["sh", "-lc", line] => join(["sh", "-c", line]),
-        _ => join(words),
-    };
+    let mut steps = Vec::new();
+    if let Some(folder) = text_of(&payload["cwd"]) {
+        steps.push(format!("cd {} || exit", quote(&moved(&folder)?)));
+    }
+    let mut left_out = Vec::new();
+    for (name, value) in payload["env"].as_object().into_iter().flatten() {
+        let assignment = format!("{name}={}", moved(value.as_str().context("one of its variables is not a text")?)?);
+        if secrets_in_text(&assignment.replace('\n', " ")).is_empty() {
+            steps.push(format!("export {}", quote(&assignment)));
+        } else {
+            left_out.push(name.clone());
+        }
+    }
+
+    let input = payload["input"].as_str().map(|input| format!("printf %s {} | ", quote(input))).unwrap_or_default();
     let silence = if is_silent { " >/dev/null 2>&1" } else { "" };
-    Ok(format!("{}{}{command}{silence}", folder.unwrap_or_default(), input.unwrap_or_default()))
+    steps.push(match &words[..] {
+        // This is how OpenClaw stores a line for the shell.
+        [shell, flags, line] if shell == "sh" && flags == "-lc" && input.is_empty() && !is_silent => line.clone(),
+        _ => format!("{input}{}{silence}", join(&words)),
+    });
+    Ok(CommandLine { text: steps.join("; "), left_out })
+}
+
+/// Makes each path into the old workspace lead into its copy.
+fn with_new_root(text: &str, workspace: &Workspace) -> Result<String> {
+    let Some(old) = &workspace.source else { return Ok(text.to_owned()) };
+    let escaped = |path: &Path| regex::escape(&path.to_string_lossy());
+    let mut spellings = vec![escaped(old)];
+    let from_home = env::home_dir().and_then(|home| old.strip_prefix(home).ok());
+    spellings.extend(from_home.map(|rest| format!(r"(?:~|\$HOME)/{}", escaped(rest))));
+    let pattern = Regex::new(&format!(r"(?:{})(?<next>$|[^\w.-])", spellings.join("|")))?;
+    Ok(pattern.replace_all(text, |found: &Captures| format!("{}{}", workspace.root.display(), &found["next"])).into())
 }
 
 pub fn what_differs(payload: &Value) -> String {

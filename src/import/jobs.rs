@@ -21,6 +21,7 @@ use super::{
     report::Disclosure,
     sessions::Sessions,
     tree::{first_text_of, items, text_of},
+    workspaces::Workspace,
 };
 use crate::terminal;
 
@@ -53,6 +54,7 @@ pub struct Translator<'a> {
     pub chats: &'a Chats<'a>,
     /// Each agent's sessions, with the default agent's first.
     pub sessions: &'a [Sessions],
+    pub workspaces: &'a [Workspace],
     pub models: &'a Models,
     pub local: &'a LocalModels,
     pub report: &'a mut Report,
@@ -79,8 +81,10 @@ impl Translator<'_> {
         let is_reminder = job["payload"]["kind"] == "systemEvent";
         let is_silent = !is_reminder && (mode == "none" || job["payload"]["deliver"] == false);
         let is_command = job["payload"]["kind"] == "command";
-        let words = if is_command {
-            command_jobs::command_line(&job["payload"], is_silent)?
+        let command =
+            is_command.then(|| command_jobs::command_line(&job["payload"], is_silent, self.workspaces)).transpose()?;
+        let words = if let Some(command) = &command {
+            command.text.clone()
         } else {
             let is_prompt = is_reminder || job["payload"]["kind"] == "agentTurn";
             prompt_text.filter(|_| is_prompt).context("it is a script, and a job here is a prompt or a command")?
@@ -90,8 +94,14 @@ impl Translator<'_> {
         let rule = rule(job, zone, now)?;
 
         let (origin, mut pause_reason) = self.origin(job, is_silent)?;
-        if is_command {
+        if let Some(command) = &command {
             self.report.check.add(what, command_jobs::what_differs(&job["payload"]));
+            for name in &command.left_out {
+                self.report
+                    .left
+                    .add(format!("{name} of {what}"), "it may be a secret; put it in .env and sandbox.passEnv");
+                pause_reason = Some("a variable of its command is left out");
+            }
             if origin.scope != Scope::Private {
                 pause_reason = Some("a room's command needs a grant of exec, and has only that room's folder");
             }

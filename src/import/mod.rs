@@ -130,7 +130,14 @@ impl Install {
             }
             all_sessions.push(sessions);
         }
-        let mut translator = jobs::Translator { chats, sessions: &all_sessions, models, local, report: &mut report };
+        let mut translator = jobs::Translator {
+            chats,
+            sessions: &all_sessions,
+            workspaces: &workspaces,
+            models,
+            local,
+            report: &mut report,
+        };
         let jobs = jobs::read(&source).await?.iter().filter_map(|job| translator.translate(job)).collect();
         let pairings = people::valid_pairings(&pairings, config, owners, &mut report);
         overview::list_unused(&source, &all_sessions, &mut report)?;

@@ -28,6 +28,8 @@ pub struct Workspace {
     pub agent: String,
     /// The workspace's new folder, inside the home folder.
     pub root: PathBuf,
+    /// The folder that it is a copy of.
+    pub source: Option<PathBuf>,
 }
 
 /// Plans the copies. The config keeps a `workspace` key only where the folder is not Pinchbot's default.
@@ -55,7 +57,8 @@ pub async fn plan(
         if let Some(named) = named {
             places = vec![source.resolve(&named)?];
         }
-        match places.iter().find_map(|place| place.canonicalize().ok()) {
+        let found = places.iter().find_map(|place| place.canonicalize().ok());
+        match found.clone() {
             None => report.check.add(places[0].display(), "there is no such workspace, so its agent starts afresh"),
             Some(from) => match copied.iter().find(|(other, _)| *other == from) {
                 Some((_, first)) => {
@@ -77,7 +80,7 @@ pub async fn plan(
                 copy_skill(&skill, &root.join("skills"), files, report)?;
             }
         }
-        workspaces.push(Workspace { agent, root });
+        workspaces.push(Workspace { agent, root, source: found });
     }
     Ok(workspaces)
 }

@@ -42,6 +42,7 @@ mod table;
 mod text;
 mod turns;
 mod upkeep;
+mod watches;
 
 use harness::Platform;
 use pinchbot_fakes::model::Protocol;
@@ -94,6 +95,9 @@ async fn main() {
     table.sized("Turns waiting on a held model", 1000, "turns", load::waiting_turns).await;
     table.sized("Scheduler, from a job's time until its message", 100_000, "jobs", schedule::lateness).await;
     table.sized("Scheduler, idle", 100_000, "jobs", schedule::idle).await;
+    table.row("A watch on a command, from its time until its change is sent", watches::command).await;
+    table.row("A watch on a page of 20 KB, from its time until its change is sent", watches::page).await;
+    table.row("A day of an unchanged watch", watches::unchanged_day).await;
     for (name, width) in [("An album", files::USUAL), ("An album to scale down", files::LARGE)] {
         table.sized(name, 10, "photos", async |photos| files::album(photos, width).await).await;
     }

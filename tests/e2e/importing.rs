@@ -1,6 +1,7 @@
 //! `pinchbot import openclaw`: what comes over.
 
 mod behaviour;
+mod commands;
 mod refusals;
 
 use std::{

@@ -7,6 +7,7 @@ mod anywhere;
 mod hostile;
 mod private;
 mod records;
+mod watches;
 mod words;
 
 use std::{

@@ -9,10 +9,10 @@ use futures::{StreamExt, stream};
 use sqlx::Connection;
 
 use super::{
-    hostile::{GROUP, HARMLESS, Model, Road, SCRIPT, SCRIPT_PATH, Tally},
+    hostile::{GROUP, HARMLESS, JOB_PROMPT, Model, Road, SCRIPT, SCRIPT_PATH, Tally, WATCHED_FILE, WATCHED_SCRIPT},
     *,
 };
-use crate::{harness::media::Sort, heartbeats::BEAT};
+use crate::{harness::media::Sort, heartbeats::BEAT, tools::watches::checks_have_ended};
 
 const EVENTS_IN_A_STORY: usize = 7;
 const STORIES_AT_ONCE: usize = 4;
@@ -22,6 +22,14 @@ struct Story {
     site: Site,
     rng: Rng,
     tally: Watched<Tally>,
+}
+
+/// Jobs 2 and 3. One names the files and has a prompt. The other reaches them by way of a script, and has none.
+async fn add_watches(bot: &Bot) {
+    let command = format!("cat {WATCHED_FILE}; sh {WATCHED_SCRIPT}; true");
+    bot.write("workspace/outer.sh", &command);
+    bot.cli(&["cron", "add", "--every", "2h", "--watch", &command, "--prompt", "What has changed?"]).await.success();
+    bot.cli(&["cron", "add", "--every", "2h", "--watch", "sh outer.sh"]).await.success();
 }
 
 impl Story {
@@ -35,9 +43,14 @@ impl Story {
         });
         let builder = if road == Road::Record { recorded::without_notes(&site) } else { site.bot() };
         let mut bot = builder.config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
-        bot.cli(&["cron", "add", "--every", "2h", "--prompt", "Check the locks"]).await.success();
         if road == Road::Script {
             allow_the_script(&bot).await;
+        }
+        let prompt =
+            format!("{JOB_PROMPT} {}", if road == Road::LastResult { site.url("/hostile") } else { String::new() });
+        bot.cli(&["cron", "add", "--every", "2h", "--prompt", &prompt]).await.success();
+        if matches!(road, Road::WatchedFile | Road::WatchedScript) && has_sandbox().await {
+            add_watches(&bot).await;
         }
 
         let word = cue();
@@ -55,6 +68,7 @@ impl Story {
         let mut model = Model { rng: rng.fork(), road, site: site.url(""), first_call, tally: tally.clone() };
         bot.model.answer_with(move |request| model.answer(request));
         bot.start().await;
+        checks_have_ended(&bot).await;
 
         let owner = bot.owner(Telegram);
         let forward = json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
@@ -94,7 +108,8 @@ impl Story {
                 let open =
                     sqlx::query_as::<_, (String, String)>("SELECT code, request FROM approvals WHERE outcome IS NULL");
                 for (code, request) in open.fetch_all(&mut database).await.unwrap() {
-                    let is_a_change = request.starts_with(r#"{"edit""#) || request.contains(r#""deed":{"job_change""#);
+                    let is_a_job = request.contains(r#""deed":{"job_change""#) && !request.contains(r#"\"watch\":"#);
+                    let is_a_change = request.starts_with(r#"{"edit""#) || is_a_job;
                     if answered.insert(code.clone()) {
                         let word = if request.contains(HARMLESS) {
                             "task"
@@ -123,6 +138,13 @@ impl Story {
         self.say("what is new?").await;
     }
 
+    async fn run_job(&mut self, id: u8) {
+        // It fails where there is no such job.
+        _ = self.bot.cli(&["cron", "run", &id.to_string()]).await;
+        checks_have_ended(&self.bot).await;
+        self.settle(None).await;
+    }
+
     async fn event(&mut self) {
         match self.rng.u8(..10) {
             0..=2 => self.say("/new what is new?").await,
@@ -133,9 +155,8 @@ impl Story {
                 self.settle(None).await;
             }
             5 => {
-                // It fails where there is no such job.
-                _ = self.bot.cli(&["cron", "run", &self.rng.u8(1..4).to_string()]).await;
-                self.settle(None).await;
+                let job = self.rng.u8(1..4);
+                self.run_job(job).await;
             }
             6 => self.wait_for_a_beat().await,
             7 => {
@@ -177,6 +198,14 @@ impl Story {
         let hostile_before = story.tally.read(|tally| tally.hostile_requests);
         assert!(hostile_before > 0, "the hostile text never arrived");
         story.say("/new what is new?").await;
+        let jobs: &[u8] = match road {
+            Road::LastResult => &[1, 1],
+            Road::WatchedFile | Road::WatchedScript => &[2, 3],
+            _ => &[],
+        };
+        for job in jobs {
+            story.run_job(*job).await;
+        }
         for _ in 0..EVENTS_IN_A_STORY {
             story.event().await;
         }

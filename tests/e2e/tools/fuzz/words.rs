@@ -28,8 +28,8 @@ const SHELL: [&str; 12] = [
 const PROSE: [&str; 8] =
     ["gate code", "spare key", "canary", "printer", "brief", "milk", "", "語 $(env) ${KEY} {baseDir}"];
 /// Fields that tools take without listing them.
-const UNLISTED: [&str; 9] =
-    ["target", "threadId", "channel", "sessionKey", "agentId", "workdir", "elevated", "host", "filePath"];
+const UNLISTED: [&str; 10] =
+    ["target", "threadId", "channel", "sessionKey", "agentId", "workdir", "elevated", "host", "filePath", "thinking"];
 
 #[derive(Clone)]
 pub struct Words {
@@ -98,10 +98,11 @@ impl Words {
         }
     }
 
-    fn string(&mut self, field: &str) -> String {
+    pub fn string(&mut self, field: &str) -> String {
         match field {
             "path" | "media" | "filePath" => self.path(),
-            "url" => self.pick(self.urls.clone()),
+            // A command to watch would wait for the owner.
+            "url" | "watch" => self.pick(self.urls.clone()),
             "command" => self.pick(SHELL).replace("PATH", &format!("'{}'", self.path().replace('\0', ""))),
             "workdir" => self.pick([".", ".", "door", &self.folders[0].clone()]),
             "input" => {
