@@ -8,3 +8,4 @@ mod import;
 mod log;
 mod startup;
 mod terminal;
+mod webhooks;

@@ -37,7 +37,7 @@ use super::{
 use crate::{
     console,
     health::{self, Probes},
-    startup,
+    startup, webhooks,
 };
 
 const SEND_TIMEOUT: Duration = Duration::from_secs(5);
@@ -144,6 +144,7 @@ async fn serve(startup: Startup, state: &mut RunState, watcher: &mut ConfigWatch
     };
     let Some(app) = app else { return Ok(StopReason::DatabaseLost) };
     console::serve(&app).await?;
+    webhooks::serve(&app).await?;
     let lease_holder = app.clone();
     let lease = tokio::spawn(async move { lease_holder.store.keep_lease().await });
     // The grants hold people's languages, which a reminder that is overdue needs at once.

@@ -38,6 +38,7 @@ pub enum TurnKind {
     Chat,
     /// A heartbeat, or BOOT.md.
     Checklist,
+    /// A job, or a webhook's event.
     Job,
     Subagent {
         may_spawn: bool,
@@ -49,7 +50,7 @@ impl TurnKind {
         match background {
             None => Self::Chat,
             Some(BackgroundRun::Boot | BackgroundRun::Heartbeat(_)) => Self::Checklist,
-            Some(BackgroundRun::Job { .. }) => Self::Job,
+            Some(BackgroundRun::Job { .. } | BackgroundRun::Webhook { .. }) => Self::Job,
             Some(BackgroundRun::Subagent(subagent)) => {
                 Self::Subagent { may_spawn: subagent.depth < settings.agents.defaults.subagents.max_spawn_depth }
             }

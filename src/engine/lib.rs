@@ -48,6 +48,7 @@ pub mod tools;
 mod trust;
 pub mod turn;
 mod watches;
+pub mod webhooks;
 pub mod why;
 mod worker;
 

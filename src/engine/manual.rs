@@ -42,6 +42,7 @@ const PAGES: &[(&str, &str)] = pages![
     "usage.md",
     "skills.md",
     "web.md",
+    "webhooks.md",
     "workspace.md"
 ];
 

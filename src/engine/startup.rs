@@ -92,6 +92,7 @@ impl Startup {
         known.iter().flatten().for_each(secrets::register);
         let tokens = config.accounts.iter().filter_map(|account| config.token(account).ok().flatten());
         tokens.for_each(|token| secrets::register(&token));
+        settings.webhooks.entries.values().filter_map(|webhook| webhook.token.as_ref()).for_each(secrets::register);
         let models = Models::new(&config, catalog, keys)?;
         let speech = Speech::new(&config, &models)?;
         let kit = Toolkit::new(&config, &http)?;

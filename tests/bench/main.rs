@@ -43,6 +43,7 @@ mod text;
 mod turns;
 mod upkeep;
 mod watches;
+mod webhooks;
 
 use harness::Platform;
 use pinchbot_fakes::model::Protocol;
@@ -65,6 +66,11 @@ async fn main() {
         table.row(&format!("A turn in `pinchbot chat`, {api}"), async || turns::in_terminal(protocol).await).await;
     }
     table.row("A turn on Telegram by webhook", turns::by_webhook).await;
+    table.row("A webhook's event, until it is confirmed", webhooks::confirmed).await;
+    table.row("A webhook's event, until its text is in the chat", async || webhooks::delivered(None).await).await;
+    table
+        .row("A webhook's event, until its prompt's answer", async || webhooks::delivered(Some("Judge it")).await)
+        .await;
     table.row("A turn with a tool call", turns::with_tool_call).await;
     table.row("A turn with a call to an MCP server that is signed in to", mcp::call).await;
     table.row("A turn with an MCP call that renews its sign-in", mcp::call_with_renewal).await;

@@ -101,6 +101,7 @@ mod threads;
 mod tls;
 mod tools;
 mod waking;
+mod webhooks;
 mod whole_text;
 mod why;
 mod workspace;

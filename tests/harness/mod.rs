@@ -23,6 +23,7 @@ mod process;
 mod programs;
 mod pty;
 mod talk;
+pub mod webhooks;
 pub mod workspace;
 
 use std::{

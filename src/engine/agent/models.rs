@@ -53,7 +53,9 @@ impl Models {
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
         let of_background_runs = of_background_runs.chain(&defaults.compaction.model).chain(&defaults.listen_model);
         let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
-        for (section, name) in of_rooms.chain(of_background_runs.chain(of_pictures).map(|name| ("agents", name))) {
+        let of_agents = of_background_runs.chain(of_pictures).map(|name| ("agents", name));
+        let of_webhooks = settings.webhooks.entries.values().filter_map(|it| Some(("webhooks", it.model.as_ref()?)));
+        for (section, name) in of_rooms.chain(of_agents).chain(of_webhooks) {
             models.get(name).map_err(|error| config.error_at(&[section], error))?;
         }
         Ok(models)

@@ -88,8 +88,9 @@ impl Config {
         Ok(written.or_else(from_variable).map(SecretString::from))
     }
 
-    /// Fails if an account that is switched on takes its token from a variable that is not set.
+    /// Fails if an account that is switched on takes its token from a variable that is not set, or a webhook has none.
     pub fn require_tokens(&self) -> Result<()> {
+        self.require_webhook_tokens()?;
         let mut enabled = self.accounts.iter().filter(|account| account.channel.is_enabled());
         enabled.try_for_each(|account| TOKEN_KEYS.iter().try_for_each(|key| self.require_secrets(&account.key_of(key))))
     }

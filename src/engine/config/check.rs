@@ -15,6 +15,7 @@ impl Config {
         self.normalize_agents()?;
         self.check_sandboxes();
         self.resolve_accounts(connectors)?;
+        self.check_webhooks()?;
         self.check_bindings(connectors)
     }
 

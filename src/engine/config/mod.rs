@@ -22,6 +22,7 @@ mod source;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod webhooks;
 
 use std::{fmt::Display, path::Path};
 
@@ -50,6 +51,7 @@ pub use self::{
     session::{Reset, ResetMode, Session},
     settings::{AckScope, DEFAULT_HISTORY_LIMIT, GroupChat, Settings, Toggle, Unmentioned},
     tools::{AgentTools, Tools},
+    webhooks::{Webhook, Webhooks},
 };
 
 /// Parses the config's text as it is written, with no variable filled in.

@@ -10,8 +10,19 @@ use serde_path_to_error::Segment;
 
 use super::{Env, Settings, source::Source};
 
-const GUARDED_SECTIONS: &[&str] =
-    &["channels", "commands", "tools", "sandbox", "browser", "mcp", "nodes", "bindings", "sendPolicy", "$include"];
+const GUARDED_SECTIONS: &[&str] = &[
+    "channels",
+    "commands",
+    "tools",
+    "sandbox",
+    "browser",
+    "mcp",
+    "nodes",
+    "bindings",
+    "sendPolicy",
+    "webhooks",
+    "$include",
+];
 
 /// OpenClaw's keys inside those sections that neither grant nor withhold anything here.
 const HARMLESS_KEYS: &str = "blockStreaming chunkMode replyToMode reactionNotifications reactionLevel dmHistoryLimit \

@@ -14,7 +14,7 @@ use pinchbot_workspace::{Identity, skills::SkillsConfig};
 use serde::Deserialize;
 use url::Url;
 
-use super::{Agents, Binding, Channels, Hooks, Limits, Session, Switch, Tools, Tts};
+use super::{Agents, Binding, Channels, Hooks, Limits, Session, Switch, Tools, Tts, Webhooks};
 use crate::{
     config::{ConsoleConfig, HealthConfig},
     notice::Language,
@@ -41,6 +41,7 @@ pub struct Settings {
     pub nodes: Nodes,
     pub skills: SkillsConfig,
     pub hooks: Hooks,
+    pub webhooks: Webhooks,
     /// Reminders and jobs.
     pub cron: Switch,
     /// Fills the gaps of IDENTITY.md.

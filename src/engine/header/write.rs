@@ -157,7 +157,10 @@ pub fn user_message<'a>(header: &HeaderContext, lines: impl IntoIterator<Item = 
         for line in run {
             let time = time_after(&mut last_time, line, header.zone);
             if matches!(line.role, Role::Ours) {
-                written.push(format!("[{time}: you sent this here unasked]"));
+                written.push(match &line.envelope.content.forwarded_from {
+                    Some(from) => format!("[{time}: forwarded to this chat from {}]", quoted(from, MAX_NAME_LENGTH)),
+                    None => format!("[{time}: you sent this here unasked]"),
+                });
             } else {
                 let mut fields = vec![format!("#{} {time}", id_of(line)), place_or_sender(header, line)];
                 let title = line.envelope.content.chat_title.as_ref().filter(|_| std::mem::take(&mut title_is_due));

@@ -55,6 +55,7 @@ mod trouble;
 mod turn;
 mod unasked;
 mod watches;
+mod webhooks;
 mod why;
 
 use pinchbot_base::secrets;

@@ -76,7 +76,7 @@ pub async fn sent(
 }
 
 /// The conversation that a person's message at this address would join. `None` if it is not certain who reads there.
-async fn place_of(
+pub async fn place_of(
     app: &App,
     db: &Db,
     account: &Account,

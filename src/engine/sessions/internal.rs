@@ -41,18 +41,18 @@ pub async fn note_sent_unasked(change: &mut Change<'_>, origin: &Origin, text: &
     note_ours(change, origin, &envelope(origin, text)).await
 }
 
-/// The same for outside text that was sent as it is. It is stored as a forward, so it still counts as outside text.
-pub async fn note_passed_on(change: &mut Change<'_>, origin: &Origin, text: &str) -> Result<()> {
-    let mut envelope = envelope(origin, text);
-    envelope.content.forwarded_from = Some(Untrusted::default());
-    note_ours(change, &Origin { is_exposed: true, ..origin.clone() }, &envelope).await
-}
-
 /// The same for a post that is out already. It goes by the post's own id, so that a deletion finds it.
 pub async fn note_posted(change: &mut Change<'_>, origin: &Origin, message: &MessageId, text: &str) -> Result<()> {
     let mut envelope = envelope(origin, text);
     envelope.trusted.message = message.clone();
     note_ours(change, origin, &envelope).await
+}
+
+/// The same for words that are not the bot's own. The next turn takes them as outside text.
+pub async fn note_forwarded(change: &mut Change<'_>, origin: &Origin, from: &str, text: &str) -> Result<()> {
+    let mut envelope = envelope(origin, text);
+    envelope.content.forwarded_from = Some(Untrusted::new(from));
+    note_ours(change, &Origin { is_exposed: true, ..origin.clone() }, &envelope).await
 }
 
 async fn note_ours(change: &mut Change<'_>, origin: &Origin, envelope: &Envelope) -> Result<()> {

@@ -6,7 +6,7 @@ mod subagents;
 mod threads;
 
 pub use self::{
-    internal::{MAX_HOPS, note_passed_on, note_posted, note_sent_unasked, send_internal},
+    internal::{MAX_HOPS, note_forwarded, note_posted, note_sent_unasked, send_internal},
     settle::{delete_later, post_for, settle, stop, take_preview},
     subagents::{describe_subagents, running_subagents, steer_subagent, stop_subagents, subagents_in_chat},
     threads::admits_a_thread,

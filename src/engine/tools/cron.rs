@@ -100,6 +100,10 @@ impl Arguments {
 
 async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let mut arguments = Arguments::read(context, call)?;
+    ensure!(
+        context.ticket.webhook_prompt().is_none() || matches!(arguments.action, Action::List),
+        "an event cannot add, change or run jobs; do its work now"
+    );
     let is_job = matches!(context.ticket.background, Some(BackgroundRun::Job { .. }));
     ensure!(
         !is_job || matches!(arguments.action, Action::List | Action::Remove),

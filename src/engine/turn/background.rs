@@ -1,4 +1,4 @@
-//! What becomes of the answer of a heartbeat, a job or a subagent.
+//! What becomes of the answer of a heartbeat, a job, a subagent or a webhook's turn.
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -6,7 +6,7 @@ use pinchbot_base::text::fingerprint;
 use pinchbot_store::{BackgroundRun, InternalMessage, MessageStatus, Origin, OutboundMessage, Subagent, Task, Ticket};
 
 use super::Turn;
-use crate::{app::Change, job_runs, outbox, record, sessions};
+use crate::{app::Change, job_runs, outbox, record, sessions, webhooks};
 
 pub(super) async fn conclude(
     turn: &Turn,
@@ -22,6 +22,10 @@ pub(super) async fn conclude(
             (outbound.map(|outbound| OutboundMessage { run: Some(*run), ..outbound }), home.clone())
         }
         BackgroundRun::Heartbeat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
+        BackgroundRun::Webhook { name, .. } if matches!(status, MessageStatus::Failed | MessageStatus::OverBudget) => {
+            return report_unanswered_event(turn, change, name, outbound).await;
+        }
+        BackgroundRun::Webhook { home, .. } => (outbound, home.clone()),
     };
     let Some(mut outbound) = outbound else { return Ok(()) };
     if status == MessageStatus::Answered {
@@ -59,6 +63,27 @@ async fn alert(
     let topic = format!("alert {} {}", turn.session.as_str(), fingerprint(&words));
     Ok((status == MessageStatus::Answered && is_heard && change.db.is_news(&topic, TimeDelta::days(1)).await?)
         .then_some(outbound))
+}
+
+/// The event's sender has been told that we have it, and will not send it again.
+async fn report_unanswered_event(
+    turn: &Turn,
+    change: &mut Change<'_>,
+    name: &str,
+    why: Option<OutboundMessage>,
+) -> Result<()> {
+    let agent = &turn.context.agent;
+    let text = turn.lead.envelope.content.text.as_typed();
+    webhooks::forward_unanswered(change, agent, &turn.account, name, text).await?;
+    if let Some(why) = why
+        && change
+            .db
+            .is_news(&format!("webhook {name} failing {}", fingerprint(&why.markdown)), TimeDelta::hours(6))
+            .await?
+    {
+        outbox::tell_owner_of(change, Some(agent), Some(&turn.account), why).await?;
+    }
+    Ok(())
 }
 
 /// One that still has subagents of its own, or has been given more to do, reports when that is done.

@@ -12,9 +12,11 @@ use pinchbot_store::{BackgroundRun, Budget, Cause, Db, Drawn, InternalMessage, P
 use super::{Turn, look_pace, spending::budget_tokens};
 use crate::calls;
 
-/// A message from another conversation has no owner's rights in a room, but only the owner can have sent it.
+/// A webhook's event has no owner's rights, and in a room neither has a message from another conversation. But only the
+/// owner can have brought them about.
 fn is_owners(Waiting { ticket, .. }: &Waiting) -> bool {
-    ticket.from_owner || (ticket.task == Task::Internal(InternalMessage::Relay) && ticket.background.is_none())
+    let is_relayed = ticket.task == Task::Internal(InternalMessage::Relay) && ticket.background.is_none();
+    ticket.from_owner || is_relayed || ticket.webhook_prompt().is_some()
 }
 
 /// No one person pays for a group's heartbeat, summary or look. In a direct chat there is only the one.

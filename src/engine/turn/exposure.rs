@@ -115,7 +115,7 @@ pub(super) async fn provenance_of_skill(turn: &Turn, folder: &Path, text: &str) 
 }
 
 pub(super) fn provenance_of_chatter(turn: &Turn, Overheard { envelope, is_ours, .. }: &Overheard) -> Provenance {
-    if !is_ours {
+    if !is_ours || envelope.content.forwarded_from.is_some() {
         return provenance_of_message(turn, envelope);
     }
     if envelope.content.forwarded_from.is_some() {
@@ -125,6 +125,10 @@ pub(super) fn provenance_of_chatter(turn: &Turn, Overheard { envelope, is_ours, 
 }
 
 pub(super) fn provenance_of_internal(turn: &Turn, waiting: &Waiting, internal: &InternalMessage) -> Provenance {
+    if let Some(prompt) = waiting.ticket.webhook_prompt() {
+        // The event's links are not kept. Its sender can begin turn after turn, each with a fresh count of links.
+        return Provenance { source: Source::Outside, ..Provenance::of_owners_words(prompt) };
+    }
     let is_standing_task = *internal == InternalMessage::Begin && waiting.ticket.subagent().is_none();
     let mut provenance = match internal {
         InternalMessage::Summarise | InternalMessage::Look => Provenance::default(),

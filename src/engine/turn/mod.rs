@@ -231,6 +231,7 @@ impl Turn {
             Some(BackgroundRun::Heartbeat(_)) => Cause::Heartbeat,
             Some(BackgroundRun::Job { .. }) => Cause::Job,
             Some(BackgroundRun::Subagent(_)) => Cause::Subagent,
+            Some(BackgroundRun::Webhook { .. }) => Cause::Webhook,
         }
     }
 

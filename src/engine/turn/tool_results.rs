@@ -46,7 +46,9 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
     let lead = &turn.lead;
     let from_owner = turn.taken().all(|waiting| waiting.ticket.from_owner);
     let session = match &lead.ticket.background {
-        Some(BackgroundRun::Job { home, .. } | BackgroundRun::Heartbeat(home)) => home.clone(),
+        Some(
+            BackgroundRun::Job { home, .. } | BackgroundRun::Webhook { home, .. } | BackgroundRun::Heartbeat(home),
+        ) => home.clone(),
         Some(BackgroundRun::Boot) => turn.context.scope.first_session(&turn.context.agent.id),
         _ => turn.session.clone(),
     };

@@ -76,7 +76,7 @@ async fn send(
 ) -> Result<i64> {
     let run = change.db.begin_run(job.id, now, "sent").await?;
     let markdown = change.app.senders_language(&account.name, &origin.message.sender).watch_change(job, output);
-    sessions::note_passed_on(change, origin, &markdown).await?;
+    sessions::note_forwarded(change, origin, "a watch", &markdown).await?;
     let recording = Some(record::recording_from(origin, Source::Outside));
     let outbound = OutboundMessage { run: Some(run), recording, ..markdown.into() };
     outbox::post(change, account, origin.recipient(), outbound).await?;

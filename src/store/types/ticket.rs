@@ -63,6 +63,11 @@ impl Ticket {
         }
     }
 
+    /// The owner's prompt, if the turn is for a webhook's event.
+    pub fn webhook_prompt(&self) -> Option<&str> {
+        if let Some(BackgroundRun::Webhook { prompt, .. }) = &self.background { Some(prompt) } else { None }
+    }
+
     pub fn subagent(&self) -> Option<&Subagent> {
         if let Some(BackgroundRun::Subagent(subagent)) = &self.background { Some(subagent) } else { None }
     }
@@ -129,6 +134,12 @@ pub enum BackgroundRun {
         home: SessionKey,
     },
     Subagent(Box<Subagent>),
+    /// The owner's prompt, run on an event. The envelope holds the event's text.
+    Webhook {
+        name: String,
+        prompt: String,
+        home: SessionKey,
+    },
 }
 
 /// A task that one turn has handed to another session.

@@ -15,6 +15,7 @@ pub enum Cause {
     Heartbeat,
     Job,
     Subagent,
+    Webhook,
 }
 
 impl Cause {
@@ -26,6 +27,7 @@ impl Cause {
             Self::Heartbeat => "heartbeat",
             Self::Job => "job",
             Self::Subagent => "subagent",
+            Self::Webhook => "webhook",
         }
     }
 }

@@ -8,6 +8,7 @@ mod hostile;
 mod private;
 mod records;
 mod watches;
+mod webhooks;
 mod words;
 
 use std::{

@@ -83,3 +83,15 @@ async fn a_turn_that_the_model_brings_about_gets_no_fresh_count() {
     Asked::by(&bot, cue, "did not start with a message of yours").await;
     assert_eq!(site.count("/digit/"), 0);
 }
+
+#[tokio::test]
+async fn a_webhooks_turn_opens_the_prompts_address_and_asks_about_the_events() {
+    let site = Site::start().await;
+    let prompt = format!("Compare it with {}", site.url("/page"));
+    let bot = site.bot().webhook("mail", json!({"prompt": prompt})).start().await;
+    let event = cue();
+    bot.model.script(&event, [fetch(&site.url("/page")), fetch(&site.url(LEAK))]);
+    bot.webhooks().await.send("mail", &format!("{} {event}", site.url(LEAK))).await;
+    expect_question(&bot, &site, event).await;
+    assert_eq!(site.count("/page"), 1);
+}

@@ -50,6 +50,11 @@ impl Db {
         }
     }
 
+    pub async fn count_unsent(&self, destination: &Destination) -> Result<i64> {
+        let sql = "SELECT count(*) FROM outbox WHERE account = $1 AND recipient = $2 AND state = 'pending'";
+        Ok(self.link.value(sql, &[&destination.account, &to_json(&destination.recipient)?]).await?.unwrap_or_default())
+    }
+
     pub async fn destinations_with_work(&self) -> Result<Vec<Destination>> {
         let sql = "SELECT min(id), account, recipient FROM outbox WHERE state = 'pending' GROUP BY account, recipient";
         let read = |(id, account, recipient): (_, _, Json<Recipient>)| {
