@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Subcommand;
 use console::style;
 use pinchbot_base::{home::Home, scope::Scope};
@@ -100,32 +100,15 @@ async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>
 }
 
 async fn find(db: &Db, number: i64) -> Result<Revision> {
-    let found = db.revisions(number, 1).await?.pop().filter(|revision| revision.id == number);
-    found
+    edits::find_revision(db, number)
+        .await?
         .with_context(|| format!("there is no change {number}, or it has expired; `pinchbot workspace log` lists them"))
 }
 
 async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
-    let app = change.app;
     let latest = change.db.last_standing_revision().await?;
     let revision = find(&change.db, number.or(latest).context("there is nothing to take back")?).await?;
-    let Revision { id, agent, path, splice, .. } = &revision;
-    ensure!(!revision.is_undone, "change {id} has been taken back already");
-    let agent = app.agent(agent).with_context(|| format!("the agent {agent} is no longer in the config"))?;
-    let files = agent.workspace.files(&Scope::Private);
-    let edit = files.plan(path, |text| {
-        let hint = format!("`pinchbot workspace log {id}` shows what they were");
-        splice
-            .undo(text.unwrap_or_default())
-            .ok_or_else(|| anyhow!("those lines of {} have changed since; {hint}", path.display()))
-    })?;
-    files.apply(&edit)?;
-    if splice.made_the_file && edit.after.is_empty() {
-        files.remove(path)?;
-    }
-    change.db.mark_undone(*id).await?;
-    change.db.unmark_revision(*id).await?;
-    Ok(revision)
+    edits::undo(change, &revision).await.map(|()| revision)
 }
 
 /// A change to another person's workspace is shown without its file's name and its text.

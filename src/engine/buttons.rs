@@ -24,6 +24,8 @@ pub enum Pressed<'a> {
     /// One that the model offered.
     Choice(&'a str),
     Raise(Raise<'a>),
+    /// Takes back the change to a workspace that has this number.
+    Undo(i64),
 }
 
 /// Adds one more day's worth to a budget.
@@ -54,6 +56,7 @@ impl<'a> Pressed<'a> {
             ("model", name) => Some(Self::Model(name)),
             ("b", choice) => Some(Self::Choice(choice)),
             ("raise", rest) => Raise::read(rest).map(Self::Raise),
+            ("undo", number) => number.parse().ok().map(Self::Undo),
             _ => None,
         }
     }
@@ -66,6 +69,7 @@ impl<'a> Pressed<'a> {
             Self::Model(name) => format!("model:{name}"),
             Self::Choice(choice) => format!("b:{choice}"),
             Self::Raise(Raise { day, raises_before, budget }) => format!("raise:{day}:{raises_before}:{budget}"),
+            Self::Undo(number) => format!("undo:{number}"),
         };
         data.truncate(data.floor_char_boundary(MAX_BYTES));
         Button { label: label.into(), data }

@@ -36,7 +36,7 @@ const SMALL_WINDOW: usize = 16_000;
 pub enum TurnKind {
     /// It is part of a chat's conversation.
     Chat,
-    /// A heartbeat, or BOOT.md.
+    /// A heartbeat, BOOT.md, or the upkeep of MEMORY.md.
     Checklist,
     /// A job, or a webhook's event.
     Job,
@@ -49,7 +49,7 @@ impl TurnKind {
     pub fn of(background: Option<&BackgroundRun>, settings: &Settings) -> Self {
         match background {
             None => Self::Chat,
-            Some(BackgroundRun::Boot | BackgroundRun::Heartbeat(_)) => Self::Checklist,
+            Some(BackgroundRun::Boot | BackgroundRun::Heartbeat(_) | BackgroundRun::Upkeep) => Self::Checklist,
             Some(BackgroundRun::Job { .. } | BackgroundRun::Webhook { .. }) => Self::Job,
             Some(BackgroundRun::Subagent(subagent)) => {
                 Self::Subagent { may_spawn: subagent.depth < settings.agents.defaults.subagents.max_spawn_depth }

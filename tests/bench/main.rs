@@ -84,6 +84,7 @@ async fn main() {
     table.sized("A turn with a large workspace", 150_000, "characters", turns::with_large_workspace).await;
     let name = "Building the prompt, with a skill for every 1,000 characters";
     table.sized(name, 150_000, "characters", turns::with_large_workspace_and_skills).await;
+    table.row("The upkeep of a full MEMORY.md, from the answer until its report", notes::upkeep).await;
     table.sized("Memory search by keyword", 3650, "notes", notes::by_keyword).await;
     table.sized("Memory search, hybrid", 3650, "notes", notes::hybrid).await;
     table.sized("Memory search after one edit", 3650, "notes", notes::after_an_edit).await;

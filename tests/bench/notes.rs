@@ -130,3 +130,22 @@ async fn searches(bot: &Bot, mut next: impl FnMut() -> (String, String)) -> Stri
     assert!(misses.len() <= measure::SAMPLES / 10, "{misses:?}");
     times
 }
+
+/// From the answer that finds the file nearly full, until Telegram has the report. The model keeps every other line.
+pub async fn upkeep() -> String {
+    let facts = |step| (0..600).step_by(step).map(|n| format!("- Shelf {n} holds jam and honey\n")).collect::<String>();
+    let bot = scene::bot().start().await;
+    let mut seats = scene::owner_seats(&bot, Telegram);
+    measure::repeated(bot.pid(), async || {
+        let seat = seats.next().unwrap();
+        bot.write("workspace/MEMORY.md", facts(1));
+        bot.run_sql("DELETE FROM notices WHERE topic = 'upkeep main'").await;
+        bot.model.script("Shelf 599", [format!("<shorter>{}</shorter>", facts(2)).as_str()]);
+        let earlier = bot.texts(seat).len();
+        bot.ask(seat, ["Hello."]);
+        let sent = bot.telegram.wait_for_sent(seat.chat, earlier + 2).await;
+        assert!(sent[earlier + 1].text.contains("shortened"), "{}", sent[earlier + 1].text);
+        sent[earlier + 1].at - sent[earlier].at
+    })
+    .await
+}

@@ -100,6 +100,7 @@ mod terminal;
 mod threads;
 mod tls;
 mod tools;
+mod upkeep;
 mod waking;
 mod webhooks;
 mod whole_text;

@@ -104,7 +104,7 @@ async fn only_the_owner_is_shown_the_manual() {
 #[tokio::test]
 async fn the_owner_hears_of_a_cut_file_once_always_or_never() {
     for (setting, warnings) in [(None, 1), (Some("always"), 2), (Some("off"), 0)] {
-        let settings = json!({"bootstrapMaxChars": 500, "bootstrapPromptTruncationWarning": setting});
+        let settings = json!({"bootstrapMaxChars": 500, "bootstrapPromptTruncationWarning": setting, "memoryUpkeep": {"enabled": false}});
         let mut bot = Bot::builder().defaults(settings).file("MEMORY.md", "A fact. ".repeat(125)).start().await;
         let owner = bot.owner(Telegram);
         bot.turn(owner, "hello").await;

@@ -156,3 +156,14 @@ async fn skills_that_do_not_fit_in_the_index_are_counted_in_status() {
     assert_eq!(bot.chat_turn("hello").await.system().matches("- craft").count(), 150);
     assert_has(&bot.chat("/status").await, &["3 skills do not fit"]);
 }
+
+#[tokio::test]
+async fn a_procedure_that_is_saved_as_the_owners_prompt_says_becomes_a_skill() {
+    let bot = Bot::builder().open().start().await;
+    let owner = bot.owner(Telegram);
+    let manifest = "---\ndescription: Orders the week's bread\n---\nCall the baker.";
+    let requests = bot.turn_with(owner, "keep that", [write("skills/bread/SKILL.md", manifest)]).await;
+    assert_has(&requests[0].system(), &["Save a procedure as skills/NAME/SKILL.md"]);
+    assert_has(&bot.turn(owner, "hello").await.system(), &["- bread: Orders the week's bread"]);
+    assert_lacks(&bot.turn(bot.group(Telegram), "hello").await.system(), &["Save a procedure", "bread"]);
+}

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use pinchbot_common::Trusted;
 use pinchbot_store::Recipient;
 
-use super::{Answered, Choice, decide, may_answer, raise::raise_budget};
+use super::{Answered, Choice, decide, may_answer, raise::raise_budget, undo::take_back};
 use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
 
 pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
@@ -18,6 +18,7 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
             }
             return Ok(());
         }
+        Some(Pressed::Undo(number)) => return take_back(gate, change, press, number).await,
         _ => return Ok(()),
     };
     let Some(choice) = Choice::named(word) else { return Ok(()) };

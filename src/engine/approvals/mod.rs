@@ -3,6 +3,7 @@
 mod answer;
 mod button;
 mod raise;
+mod undo;
 mod wording;
 
 use anyhow::Result;

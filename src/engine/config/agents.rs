@@ -9,7 +9,7 @@ use pinchbot_workspace::{Identity, Mode, memory::SearchConfig};
 use serde::{Deserialize, Deserializer, de::Error};
 use serde_json::Value;
 
-use super::{AgentTools, Compaction, ContextPruning, GroupChat, Heartbeat, OwnSubagents, Subagents};
+use super::{AgentTools, Compaction, ContextPruning, GroupChat, Heartbeat, OwnSubagents, Subagents, Switch};
 use crate::notice::Language;
 
 pub(super) const DEFAULT_ID: &str = "main";
@@ -71,6 +71,8 @@ pub struct AgentDefaults {
     pub compaction: Compaction,
     pub context_pruning: ContextPruning,
     pub memory_search: SearchConfig,
+    /// Has the model shorten MEMORY.md when that nears `bootstrapMaxChars`.
+    pub memory_upkeep: Switch,
     /// Whose messages may lead to a change of ROOM.md.
     pub room_memory: RoomMemory,
     pub heartbeat: Heartbeat,
@@ -104,6 +106,7 @@ impl Default for AgentDefaults {
             compaction: Compaction::default(),
             context_pruning: ContextPruning::default(),
             memory_search: SearchConfig::default(),
+            memory_upkeep: Switch::default(),
             room_memory: RoomMemory::default(),
             heartbeat: Heartbeat::default(),
             subagents: Subagents::default(),

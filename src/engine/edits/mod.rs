@@ -2,8 +2,11 @@
 
 mod command_watch;
 mod days_note;
+mod dropped_lines;
 mod marks;
 mod room_lines;
+mod undo;
+mod upkeep;
 mod write;
 
 pub use self::{
@@ -11,5 +14,7 @@ pub use self::{
     days_note::add_to_days_note,
     marks::{clear_marks, is_marked, list_marks, marked_paths},
     room_lines::{erase_lines, note_lines},
-    write::{Author, lapse_approvals, report_write, write, write_all},
+    undo::{find_revision, undo},
+    upkeep::{ARCHIVE, MEMORY, Trim, UPKEEP_PAUSE, is_upkeep_paused, pause_upkeep},
+    write::{Author, lapse_approvals, mark_early, remove_early_marks, report_write, write, write_all},
 };

@@ -31,6 +31,27 @@ impl Author {
     }
 }
 
+/// These marks are to be committed before the files change, so that a crash in between leaves no file without its mark.
+pub async fn mark_early<'e>(
+    change: &mut Change<'_>,
+    agent: &Agent,
+    edits: impl IntoIterator<Item = &'e Edit>,
+) -> Result<Vec<i64>> {
+    let mut marks = Vec::new();
+    for edit in edits {
+        marks.push(change.db.add_outside_mark(&agent.id, &edit.path, None).await?);
+    }
+    Ok(marks)
+}
+
+/// In the change that writes the files, which gives them their own marks.
+pub async fn remove_early_marks(change: &mut Change<'_>, marks: Vec<i64>) -> Result<()> {
+    for mark in marks {
+        change.db.remove_outside_mark(mark).await?;
+    }
+    Ok(())
+}
+
 /// Returns the revision's number. The outer error is the database's.
 pub async fn write(
     change: &mut Change<'_>,

@@ -57,7 +57,7 @@ fn press(mut envelope: Envelope, data: &str) -> Option<Envelope> {
     trusted.mentioned = true;
     // Data that cannot be read counts as a choice, since the button may be from a program that had this token before.
     match Pressed::read(data).unwrap_or(Pressed::Choice(data)) {
-        Pressed::Approval { .. } | Pressed::Moderation { .. } | Pressed::Raise(_) => return None,
+        Pressed::Approval { .. } | Pressed::Moderation { .. } | Pressed::Raise(_) | Pressed::Undo(_) => return None,
         Pressed::Model(name) => {
             content.command = Some(Command { name: "model".into(), arguments: Untrusted::new(name) })
         }

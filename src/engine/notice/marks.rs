@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use pinchbot_base::text::{self, Limit};
+use pinchbot_base::{
+    secrets,
+    text::{self, Limit},
+};
 use pinchbot_common::markdown::{code_block, escape};
 use pinchbot_workspace::Edit;
 use serde::Serialize;
@@ -48,10 +51,19 @@ notices! {
 impl Language {
     pub fn exposed_edit(self, edit: &Edit, revision: i64) -> String {
         let file = escape(&visible(&edit.path.to_string_lossy()));
-        let diff = edit.diff();
-        let cut = text::head_and_tail(&diff, Limit::Characters(MAX_DIFF_CHARACTERS));
-        let shown = code_block("diff", &visible(cut.as_ref().unwrap_or(&diff)));
-        let mut paragraphs = vec![self.changed_while_exposed(&file, revision), shown];
+        format!(
+            "{}\n\n{}",
+            self.changed_while_exposed(&file, revision),
+            self.diff_of(edit, revision, MAX_DIFF_CHARACTERS)
+        )
+    }
+
+    /// If it is cut, it says where to see the rest.
+    pub(super) fn diff_of(self, edit: &Edit, revision: i64, max_characters: usize) -> String {
+        // A secret that has been cut would go unrecognised.
+        let diff = secrets::scrub(&edit.diff()).into_owned();
+        let cut = text::head_and_tail(&diff, Limit::Characters(max_characters));
+        let mut paragraphs = vec![code_block("diff", &visible(cut.as_ref().unwrap_or(&diff)))];
         paragraphs.extend(cut.map(|_| self.diff_is_cut(revision)));
         paragraphs.join("\n\n")
     }

@@ -55,6 +55,7 @@ mod trouble;
 mod turn;
 mod unasked;
 mod watches;
+mod upkeep;
 mod webhooks;
 mod why;
 

@@ -1,4 +1,4 @@
-//! What becomes of the answer of a heartbeat, a job, a subagent or a webhook's turn.
+//! What becomes of the answer of a background run.
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -6,7 +6,7 @@ use pinchbot_base::text::fingerprint;
 use pinchbot_store::{BackgroundRun, InternalMessage, MessageStatus, Origin, OutboundMessage, Subagent, Task, Ticket};
 
 use super::Turn;
-use crate::{app::Change, job_runs, outbox, record, sessions, webhooks};
+use crate::{app::Change, edits, job_runs, outbox, record, sessions, webhooks};
 
 pub(super) async fn conclude(
     turn: &Turn,
@@ -22,6 +22,12 @@ pub(super) async fn conclude(
             (outbound.map(|outbound| OutboundMessage { run: Some(*run), ..outbound }), home.clone())
         }
         BackgroundRun::Heartbeat(watched) => (alert(turn, change, status, outbound).await?, watched.clone()),
+        BackgroundRun::Upkeep => {
+            if status == MessageStatus::Failed {
+                edits::pause_upkeep(&mut change.db, &turn.context.agent).await?;
+            }
+            (outbound, turn.session.chat())
+        }
         BackgroundRun::Webhook { name, .. } if matches!(status, MessageStatus::Failed | MessageStatus::OverBudget) => {
             return report_unanswered_event(turn, change, name, outbound).await;
         }

@@ -118,13 +118,10 @@ async fn write_in_workspace(turn: &mut Turn, call: &ToolCall, edits: &[Edit]) ->
     let app = turn.app.clone();
     let agent = turn.context.agent.clone();
     let author = Author::assistant(turn.is_exposed());
-    // These are on disk before the files change, so that a crash in between leaves no file without its mark.
     let mut early_marks = Vec::new();
     if author == Author::ExposedAssistant {
         let mut change = app.change().await?;
-        for edit in edits {
-            early_marks.push(change.db.add_outside_mark(&agent.id, &edit.path, None).await?);
-        }
+        early_marks = edits::mark_early(&mut change, &agent, edits).await?;
         change.commit().await?;
     }
 
@@ -136,9 +133,7 @@ async fn write_in_workspace(turn: &mut Turn, call: &ToolCall, edits: &[Edit]) ->
         }
         tool_results::take_result(turn, call, written.map(|_| saved(&agent, edits)).map_err(Into::into));
     }
-    for mark in early_marks {
-        change.db.remove_outside_mark(mark).await?;
-    }
+    edits::remove_early_marks(&mut change, early_marks).await?;
     saving::save_with(turn, change).await
 }
 

@@ -56,6 +56,7 @@ mod task_approval;
 mod threads;
 mod tool_calls;
 mod tool_results;
+mod upkeep;
 mod worker;
 mod written_calls;
 
@@ -231,6 +232,7 @@ impl Turn {
             Some(BackgroundRun::Heartbeat(_)) => Cause::Heartbeat,
             Some(BackgroundRun::Job { .. }) => Cause::Job,
             Some(BackgroundRun::Subagent(_)) => Cause::Subagent,
+            Some(BackgroundRun::Upkeep) => Cause::Upkeep,
             Some(BackgroundRun::Webhook { .. }) => Cause::Webhook,
         }
     }

@@ -5,12 +5,13 @@ use chrono::{TimeDelta, Utc};
 use pinchbot_base::text;
 use pinchbot_common::reply;
 use pinchbot_model::FailureClass;
-use pinchbot_store::{Hold, InternalMessage, MessageStatus, Task};
+use pinchbot_store::{BackgroundRun, Hold, InternalMessage, MessageStatus, Task};
 use pinchbot_workspace::{LoadProblem, WrittenZone};
 
 use super::{
     Halt, Turn, answer, begin::begin, catch_up, compact_command, ending, exposure, look, model::TurnModel,
     model_failure, owner_decision, pause, queue, reset, saving, silence, skill_command, stream, tool_calls::TurnTools,
+    upkeep,
 };
 use crate::{
     agent_loop::{self, Ending, Limits},
@@ -56,6 +57,10 @@ async fn begin_or_resume(turn: &mut Turn) -> Result<(), Halt> {
         (progress, Task::Internal(InternalMessage::Summarise)) => {
             turn.progress = progress.unwrap_or_default();
             return Box::pin(pause::summarise_idle_chat(turn)).await;
+        }
+        (progress, _) if matches!(turn.lead.ticket.background, Some(BackgroundRun::Upkeep)) => {
+            turn.progress = progress.unwrap_or_default();
+            return Box::pin(upkeep::run(turn)).await;
         }
         (Some(progress), _) => {
             turn.visits = Visits::new(progress.visits.clone());
@@ -111,8 +116,12 @@ async fn run_agent_loop(turn: &mut Turn) -> Result<(), Halt> {
     let limits =
         Limits { model_calls: configured.model_calls_per_turn, tool_calls_per_step: configured.tool_calls_per_step };
     let language = turn.context.language;
-    let notice = match run_past_silence(turn, &mut TurnModel::new(prompt), limits).await? {
-        Ending::Answer(completion) => return answer::finish_with_reply(turn, *completion).await,
+    let notice = match run_past_silence(turn, &mut TurnModel::new(prompt.clone()), limits).await? {
+        Ending::Answer(completion) => {
+            answer::finish_with_reply(turn, *completion).await?;
+            upkeep::start_if_due(turn, &prompt).await;
+            return Ok(());
+        }
         Ending::ModelFailed(failure) => return model_failure::fail(turn, &failure).await,
         Ending::GoingInCircles => language.going_in_circles(),
         Ending::TooManySteps => language.too_many_steps(limits.model_calls),

@@ -134,6 +134,8 @@ pub enum BackgroundRun {
         home: SessionKey,
     },
     Subagent(Box<Subagent>),
+    /// Shortens MEMORY.md.
+    Upkeep,
     /// The owner's prompt, run on an event. The envelope holds the event's text.
     Webhook {
         name: String,

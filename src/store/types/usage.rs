@@ -15,6 +15,7 @@ pub enum Cause {
     Heartbeat,
     Job,
     Subagent,
+    Upkeep,
     Webhook,
 }
 
@@ -27,6 +28,7 @@ impl Cause {
             Self::Heartbeat => "heartbeat",
             Self::Job => "job",
             Self::Subagent => "subagent",
+            Self::Upkeep => "upkeep",
             Self::Webhook => "webhook",
         }
     }

@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// One change to a file in a workspace.
+#[derive(Clone)]
 pub struct Revision {
     pub id: i64,
     pub agent: String,
