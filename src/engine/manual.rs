@@ -30,6 +30,7 @@ const PAGES: &[(&str, &str)] = pages![
     "openclaw.md",
     "operations.md",
     "outside-text.md",
+    "pictures.md",
     "platforms.md",
     "prompt.md",
     "reliability.md",

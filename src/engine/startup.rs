@@ -73,7 +73,8 @@ impl Startup {
         let is_unpriced = |name: &String| self.models.get(name).is_ok_and(|model| !model.has_price());
         let mut offered = self.agents.iter().flat_map(|agent| self.models.offered(agent, false));
         let has_budget = guest.or(group).or(rooms).or(unattended).or(owner).is_some();
-        if has_budget && let Some(model) = offered.find(is_unpriced) {
+        let maker = self.models.picture_makers.iter().find(|it| !it.has_price()).map(|it| it.name().to_owned());
+        if has_budget && let Some(model) = offered.find(is_unpriced).or(maker) {
             let problem = format!("{model} has no price; give its entry a `cost`, or use dailyTokens");
             return Err(self.config.error_at(&["limits", "dailyDollars"], problem));
         }

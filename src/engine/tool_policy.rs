@@ -190,7 +190,7 @@ impl Profile {
                 matches!(
                     group,
                     Group::Fs | Group::Runtime | Group::Sessions | Group::Memory | Group::Web | Group::Plugins
-                ) || name == "cron"
+                ) || matches!(name, "cron" | "image_generate")
             }
             Self::Messaging => {
                 matches!(

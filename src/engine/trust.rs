@@ -14,6 +14,7 @@ pub fn for_action(action: &PendingAction) -> Option<Trust> {
         }
         PendingAction::McpCall { name, .. } => Some(Trust::Tool(name.clone())),
         PendingAction::Visit { host, .. } if !host.is_empty() => Some(Trust::Host(host.clone())),
+        PendingAction::Picture { call, .. } => Some(Trust::Tool(call.name.clone())),
         _ => None,
     }
 }

@@ -57,6 +57,11 @@ pub(super) fn list_what_differs(startup: &Startup, has_conversations: bool, repo
             report.check.add(name, Language::English.remedy(Remedy::ReplaceModel(day)));
         }
     }
+    for maker in &startup.models.picture_makers {
+        if let Some(day) = maker.shutdown() {
+            report.check.add(maker.name(), Language::English.replace_picture_model(day));
+        }
+    }
     if has_conversations {
         report.left.add("pictures and files in conversations", "a note stands in the place of each");
         report.left.add("group chatter", "only the messages that the bot answered are imported");

@@ -22,6 +22,7 @@ mod history;
 mod message;
 mod meter;
 mod params;
+mod picture_maker;
 mod pictures;
 mod presets;
 mod preview;
@@ -54,6 +55,7 @@ pub use self::{
     },
     meter::{Bill, Meter},
     params::Params,
+    picture_maker::{NoPicture, Original, PictureMaker, PictureRequest, Shape},
     presets::{PRESETS, Preset},
     thinking::Thinking,
 };

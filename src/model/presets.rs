@@ -30,6 +30,8 @@ pub struct Preset {
     pub(super) embedding_model: Option<&'static str>,
     pub(super) transcription_model: Option<&'static str>,
     pub(super) speech_model: Option<&'static str>,
+    /// The default model that makes pictures, with the price of pictures as its input and output.
+    pub(super) picture_model: Option<(&'static str, Price)>,
     pub(super) voice: &'static str,
     /// Voice notes are Opus, so that is asked for wherever the provider has it.
     pub(super) speech_format: &'static str,
@@ -81,6 +83,7 @@ pub(super) const CUSTOM: Preset = Preset {
     embedding_model: None,
     transcription_model: None,
     speech_model: None,
+    picture_model: None,
     voice: "alloy",
     speech_format: "opus",
     text_only_models: &[],
@@ -121,6 +124,7 @@ pub(super) const GOOGLE: Preset = Preset {
     price: Some(Price::listed(1.5, 7.5, 0.15)),
     thinking_format: ThinkingFormat::Gemini,
     embedding_model: Some("gemini-embedding-001"),
+    picture_model: Some(("gemini-nano-banana-2.1", Price::listed(1.5, 30.0, 1.5))),
     quirks: Quirks::NONE.with(Quirk::SignedCalls),
     ..HOSTED
 };
@@ -239,6 +243,7 @@ pub const PRESETS: &[Preset] = &[
         transcription_model: Some("gpt-transcribe"),
         // OpenAI has no successor at this endpoint. The name stays for the servers that imitate it.
         speech_model: Some("gpt-4o-mini-tts"),
+        picture_model: Some(("gpt-image-2.6-flare", Price::listed(8.0, 30.0, 8.0))),
         cache_lifetime: Duration::from_mins(30),
         quirks: Quirks::NONE.with(Quirk::MaxCompletionTokens).with(Quirk::CacheKey),
         ..HOSTED

@@ -85,11 +85,8 @@ impl Endpoint {
     }
 
     pub async fn post_form(&self, form: Form, time_limit: Duration) -> Result<Value, RawFailure> {
-        let request = self.http.post(self.url.clone()).multipart(form);
-        // A content type among the owner's headers is meant for JSON, and would hide the form's boundary.
-        let mut headers = self.headers.clone();
-        headers.remove(CONTENT_TYPE);
-        with_timeout(time_limit, async { self.json(self.send(request.headers(headers)).await?).await }).await
+        let request = self.with_form(self.url.clone(), form);
+        with_timeout(time_limit, async { self.json(self.send(request).await?).await }).await
     }
 
     pub async fn post_for_bytes(
@@ -113,11 +110,19 @@ impl Endpoint {
         error.into_failure(model, self.secrets.iter().map(|key| key.expose_secret().trim()))
     }
 
-    fn with_json(&self, body: String) -> RequestBuilder {
+    /// `url` is an address on the same server.
+    pub fn with_form(&self, url: Url, form: Form) -> RequestBuilder {
+        // A content type among the owner's headers is meant for JSON, and would hide the form's boundary.
+        let mut headers = self.headers.clone();
+        headers.remove(CONTENT_TYPE);
+        self.http.post(url).multipart(form).headers(headers)
+    }
+
+    pub fn with_json(&self, body: String) -> RequestBuilder {
         self.http.post(self.url.clone()).header(CONTENT_TYPE, JSON).headers(self.headers.clone()).body(body)
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, RawFailure> {
+    pub async fn send(&self, request: RequestBuilder) -> Result<reqwest::Response, RawFailure> {
         let response = with_idle_timeout(self.idle_timeout, request.send())
             .await
             .map_err(|error| self.connection_error(&error))?;
@@ -133,7 +138,7 @@ impl Endpoint {
         Ok(response)
     }
 
-    async fn json(&self, response: reqwest::Response) -> Result<Value, RawFailure> {
+    pub async fn json(&self, response: reqwest::Response) -> Result<Value, RawFailure> {
         parse(&self.bytes(response, MAX_RESPONSE_BYTES).await?)
     }
 
@@ -203,7 +208,7 @@ fn has_type(response: &reqwest::Response, media_type: &str) -> bool {
     response.headers().get(CONTENT_TYPE).is_some_and(|value| value.as_bytes().starts_with(media_type.as_bytes()))
 }
 
-async fn with_timeout<T>(
+pub(super) async fn with_timeout<T>(
     time_limit: Duration,
     work: impl Future<Output = Result<T, RawFailure>>,
 ) -> Result<T, RawFailure> {

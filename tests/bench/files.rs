@@ -53,7 +53,7 @@ pub async fn in_and_out(bytes: usize) -> String {
 }
 
 /// Gradients with grain, which compress about as a photograph does.
-fn photo(width: u32) -> Vec<u8> {
+pub fn photo(width: u32) -> Vec<u8> {
     let mut grain = fastrand::Rng::with_seed(5);
     let mut jpeg = Cursor::new(Vec::new());
     let picture = RgbImage::from_fn(width, width * 3 / 4, |x, y| {

@@ -30,6 +30,7 @@ mod measure;
 mod nodes;
 mod notes;
 mod outside_text;
+mod pictures;
 mod process;
 mod reading;
 mod record;
@@ -108,6 +109,7 @@ async fn main() {
     for (name, width) in [("An album", files::USUAL), ("An album to scale down", files::LARGE)] {
         table.sized(name, 10, "photos", async |photos| files::album(photos, width).await).await;
     }
+    table.row("Making, editing, keeping and reading a picture", pictures::tools).await;
     table.sized("A file in and out", 20_000_000, "bytes", files::in_and_out).await;
     table.sized("Backup and restore", 200_000_000, "bytes", upkeep::backup_and_restore).await;
     table.sized("Deleting expired files", 50_000, "files", upkeep::expiry).await;

@@ -273,3 +273,25 @@ async fn a_server_of_the_owners_gets_the_voice_notes_though_its_entry_does_not_s
     let theirs = media(json!({"models": [entry]}));
     check(vec![(theirs, "/tools/media/audio/models/0/baseUrl", OWN_SERVER.into(), "its own address")]).await;
 }
+
+#[tokio::test]
+async fn the_models_that_make_pictures_are_kept_up_to_the_first_that_cannot_be_used() {
+    let place = "/agents/defaults/imageGenerationModel";
+    let older = |choice: Value| defaults(json!({"imageGenerationModel": choice}));
+    let newer = |choice: Value| defaults(json!({"mediaModels": {"image": choice}}));
+    let only = |model: &str| json!({"primary": model, "fallbacks": []});
+    let with_others = json!({"primary": "openai/a", "fallbacks": ["fal/flux", "openai/b"], "timeoutMs": 1000});
+    check(vec![
+        (
+            older("openai/gpt-image-2".into()),
+            place,
+            only("openai/gpt-image-2"),
+            "last day for this model is 2027-02-10",
+        ),
+        (newer(json!({"primary": "openai-codex/a"})), place, only("openai/a"), "alsoAllow"),
+        (newer(with_others), place, only("openai/a"), "fal/flux, openai/b"),
+        (older(json!({"primary": "comfy/workflow", "fallbacks": ["openai/a"]})), place, Value::Null, "comfy/workflow"),
+        (older("google/a".into()), place, Value::Null, "needs a key"),
+    ])
+    .await;
+}

@@ -13,12 +13,14 @@ mod marks;
 mod mcp;
 mod mcp_sign_in;
 mod offline;
+mod picture_files;
+mod picture_making;
 mod policy;
 mod recorded;
 mod reload;
 mod scripts;
-mod tasks;
 mod targets;
+mod tasks;
 mod watches;
 mod web;
 

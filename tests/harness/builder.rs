@@ -64,6 +64,11 @@ impl Builder {
         self.config(json!({"agents": {"defaults": overrides}}))
     }
 
+    /// Has the fake's OpenAI-style endpoint make pictures.
+    pub fn making_pictures(self) -> Self {
+        self.defaults(json!({"imageGenerationModel": "fake/gpt-image-fake"}))
+    }
+
     /// Admits everyone, in every group and direct chat.
     pub fn open(self) -> Self {
         self.channels(json!({"groupPolicy": "open", "dmPolicy": "open", "allowFrom": ["*"]}))

@@ -1,4 +1,4 @@
-//! Tries web search, transcription and the voice, with one small request each.
+//! Tries web search, transcription and the voice, with one small request each. A picture costs too much to try.
 
 use futures::future::join_all;
 use pinchbot_engine::{
@@ -11,6 +11,7 @@ use super::{Check, Finding};
 
 const SEARCH: Check = Check("search");
 const SPEECH: Check = Check("speech");
+const PICTURES: Check = Check("pictures");
 
 pub async fn run_checks(startup: Option<&Startup>) -> Vec<Finding> {
     let Some(startup) = startup else { return Vec::new() };
@@ -19,7 +20,7 @@ pub async fn run_checks(startup: Option<&Startup>) -> Vec<Finding> {
         SPEECH.with_timeout(transcribers(startup)),
         SPEECH.with_timeout(async { vec![speaker(startup).await] }),
     );
-    [search, hearing, voice].into_iter().flatten().collect()
+    [search, hearing, voice, picture_makers(startup)].into_iter().flatten().collect()
 }
 
 async fn search(startup: &Startup) -> Finding {
@@ -66,6 +67,20 @@ async fn voice(speaker: &Speaker) -> Finding {
         ),
         Err(failure) => failed("Answers are not spoken", &failure),
     }
+}
+
+fn picture_makers(startup: &Startup) -> Vec<Finding> {
+    let check = |name: &String| match startup.models.catalog.picture_maker(name) {
+        Ok(maker) => {
+            let detail = format!("{} is set up to make pictures, and was not tried", maker.name());
+            match maker.shutdown() {
+                Some(day) => PICTURES.warning(detail, Language::English.replace_picture_model(day)),
+                None => PICTURES.ok(detail),
+            }
+        }
+        Err(_) => PICTURES.skipped("Making pictures needs the config"),
+    };
+    startup.config.settings.agents.defaults.image_generation_model.names().map(check).collect()
 }
 
 fn not_set_up(what: &str) -> Finding {

@@ -1,7 +1,7 @@
 //! Which models there are to choose from, and by what names.
 
 use anyhow::Result;
-use pinchbot_model::{Catalog, Chain, Model, ModelError, is_same_model};
+use pinchbot_model::{Catalog, Chain, Model, ModelError, PictureMaker, is_same_model};
 
 use super::Agent;
 use crate::config::{AgentEntry, Config, Settings};
@@ -9,6 +9,8 @@ use crate::config::{AgentEntry, Config, Settings};
 /// The models that the config offers, with their aliases.
 pub struct Models {
     pub catalog: Catalog,
+    /// They are tried in order. There are none for a command that calls no model.
+    pub picture_makers: Vec<PictureMaker>,
     keys: Keys,
     /// `agents.defaults.models`: each reference with its alias.
     listed: Vec<(String, Option<String>)>,
@@ -37,7 +39,11 @@ impl Models {
             config.require_secrets(&["models"])?;
         }
         let listed = config.settings.agents.defaults.models.iter();
+        let makers = config.settings.agents.defaults.image_generation_model.names().filter(|_| keys == Keys::Required);
+        let makers: Result<_, _> = makers.map(|name| catalog.picture_maker(name)).collect();
         let models = Self {
+            picture_makers: makers
+                .map_err(|why| config.error_at(&["agents", "defaults", "imageGenerationModel"], why))?,
             catalog,
             keys,
             listed: listed.map(|(reference, it)| (reference.clone(), it.alias.clone())).collect(),
@@ -52,7 +58,7 @@ impl Models {
         let of_background_runs =
             beats.chain([&defaults.heartbeat]).filter_map(|it| it.model.as_ref()).chain(&defaults.subagents.model);
         let of_background_runs = of_background_runs.chain(&defaults.compaction.model).chain(&defaults.listen_model);
-        let of_pictures = defaults.image_model.primary.iter().chain(&defaults.image_model.fallbacks);
+        let of_pictures = defaults.image_model.names();
         let of_agents = of_background_runs.chain(of_pictures).map(|name| ("agents", name));
         let of_webhooks = settings.webhooks.entries.values().filter_map(|it| Some(("webhooks", it.model.as_ref()?)));
         for (section, name) in of_rooms.chain(of_agents).chain(of_webhooks) {
@@ -106,8 +112,7 @@ impl Models {
 
     /// `agents.defaults.imageModel`, if that is set.
     pub fn for_pictures(&self, settings: &Settings) -> Option<Chain> {
-        let choice = &settings.agents.defaults.image_model;
-        let mut models = choice.primary.iter().chain(&choice.fallbacks).filter_map(|name| self.get(name).ok());
+        let mut models = settings.agents.defaults.image_model.names().filter_map(|name| self.get(name).ok());
         Some(Chain::new(models.next()?, models.collect()))
     }
 

@@ -14,6 +14,7 @@ use crate::{
     context::TurnContext,
     gate::{Gate, Incoming},
     notice::Language,
+    tools::IMAGE_GENERATE,
 };
 
 pub(super) async fn privacy(gate: &Gate<'_>, change: &mut Change<'_>, message: &Incoming<'_>) -> Result<String> {
@@ -56,6 +57,9 @@ fn providers(app: &App, language: Language, context: &TurnContext) -> Vec<String
     let models = chains.flat_map(Chain::models).chain(&others).map(|model| model.reference());
     let mut lines = Vec::from_iter(listed(models).map(|names| language.privacy_of_models(&names)));
     lines.extend(listed(app.speech.services()).map(|names| language.privacy_of_speech(&names)));
+    let makes_pictures = context.policies.check(IMAGE_GENERATE.subject()).is_ok();
+    let makers = app.models.picture_makers.iter().filter(|_| makes_pictures).map(|maker| maker.name());
+    lines.extend(listed(makers).map(|names| language.privacy_of_pictures(&names)));
     let embedder = context.agent.memory.embedder_for(&context.scope);
     lines.extend(listed(embedder).map(|names| language.privacy_of_search(&names)));
     lines

@@ -35,6 +35,8 @@ pub struct AgentDefaults {
     pub model: ModelChoice,
     /// For a turn with pictures, when the model cannot see.
     pub image_model: ModelChoice,
+    /// Makes and edits pictures: `"provider/model"`, or just `"openai"` or `"google"`. By default there is none.
+    pub image_generation_model: ModelChoice,
     /// A cheaper model that decides whether to speak under `/activation listen`.
     pub listen_model: Option<String>,
     /// By `provider/model`. If there are any, `/model` offers no others.
@@ -88,6 +90,7 @@ impl Default for AgentDefaults {
             workspace: "workspace".into(),
             model: ModelChoice::default(),
             image_model: ModelChoice::default(),
+            image_generation_model: ModelChoice::default(),
             listen_model: None,
             models: BTreeMap::new(),
             params: Params::default(),
@@ -166,6 +169,13 @@ pub struct ModelChoice {
     pub primary: Option<String>,
     /// Tried in order when it fails.
     pub fallbacks: Vec<String>,
+}
+
+impl ModelChoice {
+    /// In the order in which they are tried.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.primary.iter().chain(&self.fallbacks)
+    }
 }
 
 impl<'de> Deserialize<'de> for ModelChoice {

@@ -16,5 +16,8 @@ pub use self::{
     room_lines::{erase_lines, note_lines},
     undo::{find_revision, undo},
     upkeep::{ARCHIVE, MEMORY, Trim, UPKEEP_PAUSE, is_upkeep_paused, pause_upkeep},
-    write::{Author, lapse_approvals, mark_early, remove_early_marks, report_write, write, write_all},
+    write::{
+        Author, lapse_approvals, lapse_approvals_in_workspace, mark_early, remove_early_marks, report_write, write,
+        write_all,
+    },
 };

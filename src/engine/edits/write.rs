@@ -156,7 +156,7 @@ fn identity_notice(language: Language, agent: &Agent, edit: &Edit, revision: i64
     Some(if words.is_empty() { renamed } else { format!("{renamed}\n{}", language.wakes_on(&plain(&words))) })
 }
 
-pub(super) async fn lapse_approvals_in_workspace(change: &mut Change<'_>, agent: &Agent) -> Result<()> {
+pub async fn lapse_approvals_in_workspace(change: &mut Change<'_>, agent: &Agent) -> Result<()> {
     let chats: Vec<_> =
         marks::agents_sharing(change.app, agent).map(|it| Scope::Private.first_session(&it.id)).collect();
     lapse_approvals(change, &chats).await
@@ -171,6 +171,7 @@ pub async fn lapse_approvals(change: &mut Change<'_>, chats: &[SessionKey]) -> R
                 PendingAction::Command { .. }
                     | PendingAction::JobChange { runs_command: true, .. }
                     | PendingAction::Update(_)
+                    | PendingAction::Picture { .. }
             )
             && chats.iter().any(|chat| session.is_within(chat))
         {

@@ -110,7 +110,7 @@ async fn erase_files(
         if is_alone {
             return agent.workspace.files(&Scope::Shared(room)).erase();
         }
-        // A picture's file does not say who sent it. The others' can be fetched again by a reply.
+        // A picture's file does not say who sent it, or whose it was made from. The others' can be fetched again by a reply.
         media::erase_pictures_since(&agent, room.clone(), since.into())?;
         media::erase_files_of(&agent, room, &messages)
     };

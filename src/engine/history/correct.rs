@@ -62,9 +62,8 @@ impl<'a> Corrector<'a> {
         }
         match &message {
             Message::User { text } => self.correct_text(text).map(|text| Message::User { text }),
-            Message::Picture(_) => {
-                (self.forgets || self.drops_pictures).then(|| Message::User { text: "[picture not shown]".into() })
-            }
+            Message::Picture(_) => (self.erases_steps() || self.drops_pictures)
+                .then(|| Message::User { text: "[picture not shown]".into() }),
             Message::Assistant(step) => self.correct_step(step).filter(|corrected| *corrected != message),
             Message::ToolResult { call_id, text, failed } => {
                 let is_outdated = self.erases_steps() || (self.outdated_calls.contains(call_id) && !failed);

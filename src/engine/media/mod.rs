@@ -2,10 +2,12 @@
 
 mod attach;
 mod download;
+mod picture_files;
 mod receive;
 mod retention;
 mod speaker;
 mod speech;
+mod storage;
 mod transcriber;
 
 use std::{io, sync::Arc};
@@ -19,10 +21,12 @@ use crate::{agent::Agent, config::Config};
 
 pub use self::{
     attach::{as_link, attach, attach_again, attach_bytes, attach_file},
+    picture_files::{PictureFile, save_made_picture},
     receive::{Opened, Perceived, Received, Receiver},
     retention::{Expiry, erase_files_of, erase_pictures_since, erase_private_files},
     speaker::Speaker,
     speech::Speech,
+    storage::Storage,
     transcriber::Transcriber,
 };
 

@@ -1,25 +1,24 @@
-//! Turns one attachment into what a model can take in, and keeps a document in the scope's folder.
+//! Turns one attachment into what a model can take in, and keeps a document or a photo in the scope's folder.
 
 use std::{
     fs::File,
+    io,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 use pinchbot_base::scope::Scope;
 use pinchbot_common::{Attachment, FileKind, MessageId};
-use pinchbot_host::decode::{self, Decoded, Kind, LeftOut, PictureLimits, Scaled, Unreadable, kind_of_file, safe_name};
+use pinchbot_host::decode::{
+    self, Decoded, Kind, LeftOut, PictureLimits, Unreadable, kind_of_file, picture_extension_of, safe_name,
+};
 use pinchbot_model::Picture;
-use pinchbot_workspace::{FileError, Files};
-use tokio::{sync::Mutex, task::spawn_blocking};
+use pinchbot_workspace::Files;
+use tokio::sync::Mutex;
 use tracing::warn;
 
-use super::{Speech, download::download, retention::count_arrival};
-use crate::{account::Account, agent::Agent, config::Config, notice::Unread};
+use super::{Speech, Storage, download::download, picture_files::MAX_SIDE};
+use crate::{account::Account, notice::Unread};
 
-/// No provider makes use of more.
-const MAX_SIDE: u32 = 1568;
-const PIXELS_IN_A_TOKEN: usize = 750;
 /// About 30 tokens for each second of a voice note.
 const SOUND_BYTES_IN_A_TOKEN: u64 = 128;
 
@@ -56,11 +55,9 @@ pub struct Opened {
 
 /// Downloads and opens the attachments of one turn.
 pub struct Receiver<'a> {
-    pub config: &'a Arc<Config>,
+    pub storage: Storage<'a>,
     pub speech: &'a Speech,
     pub account: &'a Account,
-    pub agent: &'a Arc<Agent>,
-    pub scope: &'a Scope,
     /// How many pieces of a tall picture, or pages of a scan, one file may show.
     pub max_pictures: usize,
     /// A turn decodes one file at a time, which bounds its memory and leaves a decoder for other chats.
@@ -70,25 +67,23 @@ pub struct Receiver<'a> {
 impl Receiver<'_> {
     pub async fn receive(&self, message: &MessageId, index: usize, attachment: &Attachment) -> Received {
         let mut traces = Traces::default();
-        let name = safe_name(attachment.name.as_ref().map_or("", |name| name.as_typed()));
         let number = if index == 0 { String::new() } else { format!("{index}-") };
-        let name = format!("{}{number}{name}", name_prefix(message));
-        let content = self.perceive(attachment, name, &mut traces).await;
+        let content = self.perceive(attachment, name_prefix(message) + &number, &mut traces).await;
         Received { traces, content }
     }
 
     async fn perceive(
         &self,
         attachment: &Attachment,
-        name: String,
+        prefix: String,
         Traces { kept, tokens }: &mut Traces,
     ) -> Result<Perceived, Unread> {
-        let config = self.config;
+        let config = self.storage.config;
         let speech = self.speech;
         let is_worth_keeping = match attachment.kind {
-            FileKind::Document => true,
-            FileKind::Audio | FileKind::Video => *self.scope == Scope::Private,
-            FileKind::Photo | FileKind::Voice => false,
+            FileKind::Document | FileKind::Photo => true,
+            FileKind::Audio | FileKind::Video => *self.storage.scope == Scope::Private,
+            FileKind::Voice => false,
         };
         match attachment.kind {
             FileKind::Video if !is_worth_keeping => return Err(Unread::Video),
@@ -101,10 +96,12 @@ impl Receiver<'_> {
         let max = own_limit.unwrap_or(config.settings.limits.download_bytes);
         let file = download(&config.home, &*self.account.platform, attachment, max).await?;
         let bytes = file.as_file().metadata().map_err(Unreadable::from)?.len();
+        let name = prefix + &name_of(attachment, file.path()).map_err(Unreadable::from)?;
         if is_worth_keeping {
             let path = file.path().to_owned();
             let name = name.clone();
-            *kept = self.store(bytes, move |files, max| files.save_received(&name, File::open(path)?, max)).await.ok();
+            let keep = move |files: Files, max| files.save_received(&name, File::open(path)?, max);
+            *kept = self.storage.store(bytes, keep).await.map_err(not_stored).ok();
         }
         match (kind_of_file(file.path()).map_err(Unreadable::from)?, attachment.kind) {
             (Kind::OggOpus | Kind::Audio, _) | (_, FileKind::Voice | FileKind::Audio) => {
@@ -125,54 +122,34 @@ impl Receiver<'_> {
         let mut pictures = Vec::new();
         for scaled in content.pictures {
             let page = scaled.page;
-            let bytes = scaled.bytes.len() as u64;
-            pictures.push((self.store(bytes, move |files, max| as_picture(files, &scaled, max)).await?, page));
+            pictures.push((self.storage.store_picture(scaled).await.map_err(not_stored)?, page));
         }
         let whole_text = if kind == Kind::Document {
             let copy = content.text.clone();
             let keep = move |files: Files, max| files.save_received(&format!("{name}.txt"), copy.as_bytes(), max);
-            self.store(content.text.len() as u64, keep).await.ok()
+            self.storage.store(content.text.len() as u64, keep).await.map_err(not_stored).ok()
         } else {
             kept
         };
         Ok(Perceived::Opened(Opened { text: content.text, whole_text, pictures, left_out: content.left_out }))
     }
+}
 
-    /// `work` stores this many bytes for the chat. They count towards the total.
-    async fn store<T: Send + 'static>(
-        &self,
-        bytes: u64,
-        work: impl FnOnce(Files, u64) -> Result<T, FileError> + Send + 'static,
-    ) -> Result<T, Unread> {
-        let config = self.config.clone();
-        let agent = self.agent.clone();
-        let scope = self.scope.clone();
-        let outcome = spawn_blocking(move || {
-            let stored = work(agent.workspace.files(&scope), config.settings.limits.received_bytes);
-            if let Err(error) = count_arrival(&config, &agent, &scope, bytes) {
-                warn!("cannot count a received file towards limits.receivedTotalBytes: {error}");
-            }
-            stored
-        })
-        .await;
-        outcome.map_err(anyhow::Error::from).and_then(|done| Ok(done?)).map_err(|error| {
-            warn!("cannot keep a received file: {error}");
-            Unreadable::Unavailable.into()
-        })
-    }
+/// A photo from a phone has no name. It gets one whose extension says what it is.
+fn name_of(attachment: &Attachment, file: &Path) -> io::Result<String> {
+    let typed = attachment.name.as_ref().map_or("", |name| name.as_typed());
+    let extension = if typed.is_empty() { picture_extension_of(&File::open(file)?)? } else { None };
+    Ok(extension.map_or_else(|| safe_name(typed), |extension| format!("photo.{extension}")))
+}
+
+fn not_stored(error: anyhow::Error) -> Unread {
+    warn!("cannot keep a received file: {error}");
+    Unreadable::Unavailable.into()
 }
 
 /// How the names of a message's files begin. It keeps files of one name apart, and makes a second try overwrite the first.
 pub(super) fn name_prefix(message: &MessageId) -> String {
     format!("{}-", safe_name(message.as_str()))
-}
-
-fn as_picture(files: Files, scaled: &Scaled, max_bytes: u64) -> Result<Picture, FileError> {
-    Ok(Picture {
-        path: files.save_picture(&scaled.bytes, max_bytes)?,
-        media_type: scaled.media_type.clone(),
-        tokens: (scaled.width as usize * scaled.height as usize).div_ceil(PIXELS_IN_A_TOKEN),
-    })
 }
 
 impl From<Unreadable> for Unread {

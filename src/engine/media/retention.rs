@@ -22,7 +22,7 @@ use pinchbot_base::{
 use pinchbot_common::MessageId;
 use pinchbot_workspace::{PRIVATE_PICTURES, RECEIVED};
 
-use super::receive::name_prefix;
+use super::{picture_files::MADE_PREFIX, receive::name_prefix};
 use crate::{agent::Agent, config::Config};
 
 /// Which files are too old to keep.
@@ -66,18 +66,18 @@ pub fn erase_private_files(agent: &Agent) -> io::Result<()> {
 /// Deletes what these messages brought into a room's `received/`.
 pub fn erase_files_of(agent: &Agent, room: Room, messages: &[MessageId]) -> io::Result<()> {
     let prefixes: Vec<_> = messages.iter().map(name_prefix).collect();
-    let is_theirs = |file: &&StoredFile| {
-        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
-        prefixes.iter().any(|prefix| name.starts_with(prefix))
-    };
+    let is_theirs = |file: &&StoredFile| prefixes.iter().any(|prefix| file.has_prefix(prefix));
     let folder = agent.workspace.files(&Scope::Shared(room)).own_root();
     files_in(&folder, RECEIVED).iter().filter(is_theirs).try_for_each(StoredFile::delete)
 }
 
-/// Deletes the pictures that a room's model has been shown since this time.
+/// Deletes the pictures that a room's model has been shown, or has had made, since this time.
 pub fn erase_pictures_since(agent: &Agent, room: Room, since: SystemTime) -> io::Result<()> {
-    let folder = agent.workspace.files(&Scope::Shared(room)).picture_folder();
-    files_in(&folder, ".").iter().filter(|file| file.changed >= since).try_for_each(StoredFile::delete)
+    let scope = Scope::Shared(room);
+    let files = agent.workspace.files(&scope);
+    let mut pictures = files_in(&files.picture_folder(), ".");
+    pictures.extend(files_in(&files.own_root(), RECEIVED).into_iter().filter(|file| file.has_prefix(MADE_PREFIX)));
+    pictures.iter().filter(|file| file.changed >= since).try_for_each(StoredFile::delete)
 }
 
 /// The bytes that all rooms held when they were last counted, plus what has arrived since.
@@ -115,6 +115,10 @@ struct StoredFile {
 }
 
 impl StoredFile {
+    fn has_prefix(&self, prefix: &str) -> bool {
+        self.path.file_name().unwrap_or_default().to_string_lossy().starts_with(prefix)
+    }
+
     fn delete(&self) -> io::Result<()> {
         let outcome = Dir::open_ambient_dir(&self.root, ambient_authority()).and_then(|it| it.remove_file(&self.path));
         match outcome {

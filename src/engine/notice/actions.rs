@@ -80,6 +80,7 @@ impl Language {
                 let edit = Edit { path: "".into(), before: Some(before.clone()), after: after.clone(), removes: false };
                 (self.ask_to_configure(), edit.diff())
             }
+            PendingAction::Picture { models, shown, .. } => (self.ask_to_make_picture(&escape(models)), shown.clone()),
             PendingAction::Restart => return self.ask_to_restart(),
             PendingAction::Update(command) => (self.ask_to_update(), command.clone()),
         };
@@ -109,6 +110,7 @@ impl Language {
             PendingAction::Visit { host: name, .. } | PendingAction::McpCall { name, .. } => brief(name),
             PendingAction::JobChange { .. } => self.a_job_change(),
             PendingAction::Configure { .. } => self.change_to("pinchbot.json"),
+            PendingAction::Picture { .. } => self.a_picture(),
             PendingAction::Restart => self.a_restart(),
             PendingAction::Update(_) => self.an_update(),
         }

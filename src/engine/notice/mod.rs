@@ -44,6 +44,7 @@ mod marks;
 mod mcp;
 mod media;
 mod names;
+mod pictures;
 mod privacy;
 mod providers;
 mod purposes;
@@ -54,8 +55,8 @@ mod tasks;
 mod trouble;
 mod turn;
 mod unasked;
-mod watches;
 mod upkeep;
+mod watches;
 mod webhooks;
 mod why;
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use pinchbot_store::PendingAction;
 
-use super::{Output, ToolContext, contained, cron, exec, gateway, mcp_tools, web};
+use super::{Output, ToolContext, contained, cron, exec, gateway, image_generate, mcp_tools, web};
 
 /// Runs exactly what the owner was shown.
 pub async fn run_approved(action: PendingAction, context: &ToolContext<'_>) -> Result<Output> {
@@ -12,6 +12,7 @@ pub async fn run_approved(action: PendingAction, context: &ToolContext<'_>) -> R
         PendingAction::OnNode(_) => exec::NODES.name,
         PendingAction::Visit { call, .. } | PendingAction::JobChange { call, .. } => &call.name,
         PendingAction::McpCall { name, .. } => name,
+        PendingAction::Picture { call, .. } => &call.name,
         PendingAction::Configure { .. } | PendingAction::Restart | PendingAction::Update(_) => gateway::GATEWAY.name,
     };
     let is_offered = context.tools.find(tool).is_some() || context.tools.mcp.iter().any(|it| it.name == tool);
@@ -29,6 +30,7 @@ pub async fn run_approved(action: PendingAction, context: &ToolContext<'_>) -> R
                 web::run_approved(context, &call, &url, &host, reason).await
             }
             PendingAction::Configure { before, after } => gateway::configure(context, &before, &after).await,
+            PendingAction::Picture { call, .. } => image_generate::run_approved(context, &call).await,
             PendingAction::Restart => gateway::restart(context),
             PendingAction::Update(command) => gateway::update(context, &command).await,
         }

@@ -8,8 +8,9 @@ use pinchbot_base::{
     scope::{Scope, SessionKey},
 };
 use pinchbot_common::{ChatId, Ping, UserId, markdown::reveal_links};
+use pinchbot_model::Meter;
 use pinchbot_store::{Origin, TaskApproval, Ticket};
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use super::{Inputs, Toolset, Visits};
 use crate::{context::TurnContext, sessions::MAX_HOPS};
@@ -29,6 +30,10 @@ pub struct Caller<'a> {
     pub visits: &'a Visits,
     /// The platform's answer on which channels everyone can read. The calls of one step share it.
     pub public_chats: &'a OnceCell<Vec<ChatId>>,
+    /// How many pictures this step has read. A call holds it while it decodes, which leaves a decoder for other chats.
+    pub pictures_read: &'a Mutex<usize>,
+    /// What is reported here is charged to whoever pays for the turn.
+    pub picture_meter: &'a Meter,
     /// What the tool sets in motion inherits this.
     pub origin: Origin,
 }

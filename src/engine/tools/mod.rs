@@ -12,7 +12,9 @@ mod edit;
 mod exec;
 mod gateway;
 mod history;
+mod image_generate;
 mod inputs;
+mod keep;
 mod mcp_tools;
 mod memory;
 mod memory_hits;
@@ -57,6 +59,7 @@ pub use self::{
     edit::EDIT,
     exec::EXEC,
     gateway::{GATEWAY, end_trial},
+    image_generate::IMAGE_GENERATE,
     inputs::Inputs,
     memory::MEMORY_SEARCH,
     moderate::MODERATE,
@@ -80,6 +83,8 @@ pub static ALL: &[&Tool] = &[
     &EDIT,
     &EXEC,
     &GATEWAY,
+    &IMAGE_GENERATE,
+    &keep::KEEP,
     &memory::MEMORY_GET,
     &MEMORY_SEARCH,
     &message::MESSAGE,

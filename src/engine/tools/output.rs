@@ -15,8 +15,8 @@ pub enum Output {
     Sourced(String, Provenance),
     /// The output of a command that "Allow for this task" covers.
     OfTask(String, Source),
-    /// A picture from outside, which is shown after the step's results.
-    Picture(String, Picture),
+    /// Pictures are shown after the step's results. They count as outside text, since no one has read what they say.
+    Pictures(String, Vec<Picture>),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.
     Sent(String, Vec<i64>),
     /// More of a record than fits in a result. The turn has it summarised.

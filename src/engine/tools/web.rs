@@ -250,7 +250,7 @@ async fn screenshot(context: &ToolContext<'_>, jpeg: Vec<u8>) -> Result<Output> 
         let path = turn.files().save_picture(&jpeg, max)?;
         let copy = turn.files().save_received("screenshot.jpg", File::open(&path)?, max)?;
         let picture = Picture { path, media_type: "image/jpeg".into(), tokens: SCREENSHOT_TOKENS };
-        Ok(Output::Picture(format!("Shown below, and kept as {} until the next.", copy.display()), picture))
+        Ok(Output::Pictures(format!("Shown below, and kept as {} until the next.", copy.display()), vec![picture]))
     };
     spawn_blocking(keep).await?
 }

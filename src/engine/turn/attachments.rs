@@ -15,7 +15,7 @@ use pinchbot_store::Lock;
 use super::{Halt, Turn, budget, interrupt, speech};
 use crate::{
     header,
-    media::{Opened, Perceived, Received, Receiver},
+    media::{Opened, Perceived, Received, Receiver, Storage},
     notice::{Language, Unread, plain},
     record,
 };
@@ -86,11 +86,9 @@ pub(super) async fn open_attachments(turn: &Turn, messages: &[(i64, &Envelope)])
         return Ok(attachments);
     }
     let receiver = Receiver {
-        config: &turn.app.config,
+        storage: Storage { config: &turn.app.config, agent: &turn.context.agent, scope: &turn.context.scope },
         speech: &turn.app.speech,
         account: &turn.account,
-        agent: &turn.context.agent,
-        scope: &turn.context.scope,
         max_pictures: (MAX_FILES / files.len()).min(MAX_PICTURES_OF_A_FILE),
         decoding: ().into(),
     };
@@ -155,7 +153,8 @@ impl Attachments {
                 header::titled(&format!("{title}, transcribed"), &cut.unwrap_or(words))
             }
             Err(why) => {
-                let is_of_use = kept.is_some() && matches!(why, Unread::UnknownKind | Unread::Video);
+                let is_a_photo = file.attachment.kind == FileKind::Photo;
+                let is_of_use = kept.is_some() && !is_a_photo && matches!(why, Unread::UnknownKind | Unread::Video);
                 let mut refusal = language.file_unread(name.as_deref(), &why);
                 refusal.extend(advice.map(|advice| format!(" {advice}")));
                 self.refusals.push((refusal, is_of_use));

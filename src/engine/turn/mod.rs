@@ -65,11 +65,11 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Result;
 use pinchbot_base::{provenance::Provenance, scope::SessionKey};
 use pinchbot_common::{Address, ChatId};
-use pinchbot_model::{Message, Picture};
+use pinchbot_model::Message;
 use pinchbot_store::{
     Asked, BackgroundRun, Cause, InternalMessage, OutboundMessage, Progress, Recipient, Task, Verbosity, Waiting,
 };
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
 use self::{slots::ModelSlots, spending::Spending, stream::Stream};
 use crate::{
@@ -112,8 +112,8 @@ struct Turn {
     wants_long_cache: bool,
     /// The last request to the model, for the record.
     asked: Option<Asked>,
-    /// They enter the history once every call of the step has its result.
-    screenshots: Vec<Picture>,
+    /// How many pictures the calls of this step have read.
+    pictures_read: Mutex<usize>,
     /// The names of the prompt's files that an exposed turn has changed.
     marked_files: Vec<String>,
     /// The provenance of the result of an action that was approved after its own turn had ended.
@@ -171,7 +171,7 @@ impl Turn {
             stream: None,
             prompt_used: None,
             asked: None,
-            screenshots: Vec::new(),
+            pictures_read: Mutex::default(),
             marked_files: Vec::new(),
             late_result: Provenance::default(),
         }

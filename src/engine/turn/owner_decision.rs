@@ -115,5 +115,7 @@ async fn begin_once(turn: &mut Turn, code: &str, action: PendingAction, reach: R
     let _typing = turn.address().map(|address| Typing::start(&turn.account, &address));
     turn.app.store.wait_for_lease().await;
     let context = ToolContext::new(&turn.app, tool_results::caller(turn));
-    interrupt::unless_stopped(turn, Box::pin(tools::run_approved(action, &context))).await
+    let output = interrupt::unless_stopped(turn, Box::pin(tools::run_approved(action, &context))).await;
+    turn.spending.read_picture_meter(turn.cause());
+    output
 }

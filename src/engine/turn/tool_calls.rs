@@ -15,6 +15,8 @@ use crate::{
 };
 
 const NO_BUDGET_FOR_SUBAGENTS: &str = "not run: today's budget for subagents and jobs is used up";
+const NO_BUDGET_FOR_PICTURES: &str = "not run: today's budget is used up";
+const BEFORE_PICTURES: &str = "[the pictures in those results]";
 
 /// The tools, as the agent loop is handed them.
 pub(super) struct TurnTools(pub Arc<Toolset>);
@@ -26,19 +28,19 @@ impl Tools<Turn> for TurnTools {
 
     async fn run(&mut self, turn: &mut Turn, calls: &[ToolCall]) -> Result<(), Halt> {
         if let [call] = calls
-            && tool_search::meant(call).name == tools::SESSIONS_SPAWN.name
-            && budget::is_unattended_budget_exhausted(turn).await?
+            && let Some(why) = why_unaffordable(turn, call).await?
         {
-            turn.history.answer_open_call(Err(NO_BUDGET_FOR_SUBAGENTS.into()), Provenance::default());
+            turn.history.answer_open_call(Err(why.into()), Provenance::default());
             return saving::save(turn).await;
         }
         let running = join_all(calls.iter().map(|call| tool_results::run_tool(turn, call)));
         let outputs = if calls.iter().any(|call| self.0.may_take_long(call)) {
-            interrupt::unless_stopped(turn, running).await?
+            interrupt::unless_stopped(turn, running).await
         } else {
-            running.await
+            Ok(running.await)
         };
-        for (call, output) in calls.iter().zip(outputs) {
+        turn.spending.read_picture_meter(turn.cause());
+        for (call, output) in calls.iter().zip(outputs?) {
             take_output(turn, call, output).await?;
         }
         Ok(())
@@ -46,14 +48,27 @@ impl Tools<Turn> for TurnTools {
 
     fn finish_step(&mut self, turn: &mut Turn) {
         turn.public_chats.take();
-        if turn.screenshots.is_empty() {
+        *turn.pictures_read.get_mut() = 0;
+        if turn.progress.pictures.is_empty() {
             return;
         }
-        turn.history.push(Message::User { text: "[the browser's window]".into() });
-        for screenshot in std::mem::take(&mut turn.screenshots) {
-            turn.history.push(Message::Picture(screenshot));
+        turn.history.push(Message::User { text: BEFORE_PICTURES.into() });
+        for picture in std::mem::take(&mut turn.progress.pictures) {
+            turn.history.push(Message::Picture(picture));
         }
     }
+}
+
+/// These calls cost money of their own, and one step may hold many of them.
+async fn why_unaffordable(turn: &Turn, call: &ToolCall) -> Result<Option<&'static str>> {
+    let name = tool_search::meant(call).name.clone();
+    Ok(if name == tools::SESSIONS_SPAWN.name {
+        budget::is_unattended_budget_exhausted(turn).await?.then_some(NO_BUDGET_FOR_SUBAGENTS)
+    } else if name == tools::IMAGE_GENERATE.name {
+        budget::exhausted_budget(turn).await?.map(|_| NO_BUDGET_FOR_PICTURES)
+    } else {
+        None
+    })
 }
 
 pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result<Output>) -> Result<(), Halt> {

@@ -27,8 +27,8 @@ pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
         // No guard applies in a room, so its addresses need not be kept.
         Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
         Output::OfTask(text, source) => (text, Provenance::of(source)),
-        Output::Picture(text, picture) => {
-            turn.screenshots.push(picture);
+        Output::Pictures(text, pictures) => {
+            turn.progress.pictures.extend(pictures);
             (text, Provenance::of(Source::Outside))
         }
         Output::Sent(text, fingerprints) => {
@@ -63,6 +63,8 @@ pub(super) fn caller(turn: &Turn) -> Caller<'_> {
         task_approval: turn.progress.task_approval,
         visits: &turn.visits,
         public_chats: &turn.public_chats,
+        pictures_read: &turn.pictures_read,
+        picture_meter: &turn.spending.picture_meter,
         origin: Origin { from_owner, is_exposed: turn.is_exposed(), ..lead.origin(&session) },
     }
 }

@@ -1,6 +1,10 @@
 //! Tells from a file's first bytes how to send it. What a chat may not play or show goes as a document.
 
-use std::{fs::File, io, path::Path};
+use std::{
+    fs::File,
+    io::{self, Seek},
+    path::Path,
+};
 
 use super::{Format, read_up_to};
 
@@ -21,6 +25,19 @@ pub enum Kind {
 
 pub fn kind_of_file(path: &Path) -> io::Result<Kind> {
     Ok(kind_of(&read_up_to(File::open(path)?, HEADER_BYTES)?))
+}
+
+/// The usual extension for a picture that begins with these bytes. `None` if it is no picture that can be decoded.
+pub fn picture_extension(head: &[u8]) -> Option<&'static str> {
+    let Format::Picture(format) = Format::of(head) else { return None };
+    format.extensions_str().first().copied()
+}
+
+/// The same for an open file, which is left at its start.
+pub fn picture_extension_of(mut file: &File) -> io::Result<Option<&'static str>> {
+    let head = read_up_to(file, HEADER_BYTES)?;
+    file.rewind()?;
+    Ok(picture_extension(&head))
 }
 
 pub fn kind_of(head: &[u8]) -> Kind {

@@ -24,7 +24,7 @@ use image::ImageFormat;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
-    kind::{Kind, kind_of, kind_of_file},
+    kind::{Kind, kind_of, kind_of_file, picture_extension, picture_extension_of},
     name::safe_name,
     page::Page,
 };

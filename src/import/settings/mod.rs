@@ -7,6 +7,7 @@ mod extensions;
 mod media;
 mod models;
 mod normalize;
+mod picture_makers;
 mod prune;
 mod search;
 mod speech;
@@ -90,6 +91,7 @@ pub async fn translate(
     draft.import_local_models(&local)?;
     draft.import_transcription(&local);
     draft.import_pictures(&local);
+    draft.import_picture_makers();
     draft.import_speech(&local)?;
     draft.import_web_search(&local);
     draft.import_mcp_servers();

@@ -12,8 +12,9 @@ use crate::{
 };
 
 /// Each key's name in another release, and its name in Pinchbot.
-const MOVED: [(&str, &str); 7] = [
+const MOVED: [(&str, &str); 8] = [
     ("memory.search", "agents.defaults.memorySearch"),
+    ("agents.defaults.mediaModels.image", "agents.defaults.imageGenerationModel"),
     ("tts", "messages.tts"),
     ("messages.tts.providers.openai", "messages.tts.openai"),
     ("agent.skipBootstrap", "agents.defaults.skipBootstrap"),

@@ -19,7 +19,7 @@ use crate::{
 const OPTIONAL_KEYS: &str = "models.providers.* channels.modelByChannel.*.* messages.tts messages.groupChat.mentionPatterns.* \
     tools.media.audio.models.* tools.web.search browser.executablePath mcp.servers.* skills.entries.*.env.* bindings.*";
 const OPTIONAL_AGENT_KEYS: &str = "model.fallbacks.* imageModel heartbeat.model subagents.model compaction.model \
-    memorySearch.provider memorySearch.remote groupChat.mentionPatterns.*";
+    imageGenerationModel imageGenerationModel.fallbacks.* memorySearch.provider memorySearch.remote groupChat.mentionPatterns.*";
 
 impl Draft<'_> {
     pub(super) fn drop_what_stops_startup(

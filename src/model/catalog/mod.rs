@@ -1,5 +1,6 @@
 //! Resolves `provider/model` from the config, the environment and the presets, strongest first, field by field.
 
+mod picture_makers;
 mod services;
 mod source;
 
@@ -253,10 +254,14 @@ impl Catalog {
         complete(&base_url, source.is_gemini(&base_url)).ok_or_else(|| source.bad("baseUrl", NOT_A_URL))
     }
 
+    fn key<'a>(&'a self, source: &Source<'a>) -> Option<&'a SecretString> {
+        let from_environment = || source.preset.key_variables().find_map(|name| self.keys.get(name));
+        source.block.api_key.as_ref().filter(|key| !key.expose_secret().trim().is_empty()).or_else(from_environment)
+    }
+
     fn endpoint(&self, source: &Source, url: Url, protocol: Protocol, needs_key: bool) -> Result<Endpoint, ModelError> {
         let Source { provider, block, preset, .. } = *source;
-        let from_environment = || preset.key_variables().find_map(|name| self.keys.get(name));
-        let key = block.api_key.as_ref().filter(|key| !key.expose_secret().trim().is_empty()).or_else(from_environment);
+        let key = self.key(source);
         // A proxy or a header of the owner's may stand in for the key.
         let needs_key = needs_key && !address::is_nearby(&url) && block.headers.is_empty();
         if needs_key

@@ -88,6 +88,18 @@ impl Source<'_> {
     }
 
     pub fn headers(&self, protocol: Protocol, key: Option<&str>) -> Result<HeaderMap, ModelError> {
+        let bearer = key.map(|key| format!("Bearer {key}"));
+        let with_key = if protocol == Protocol::Messages && !self.block.auth_header {
+            key.map(|key| ("x-api-key", key))
+        } else {
+            bearer.as_deref().map(|bearer| ("authorization", bearer))
+        };
+        let version = (protocol == Protocol::Messages).then_some(("anthropic-version", "2023-06-01"));
+        self.headers_with(&Vec::from_iter(version.into_iter().chain(with_key)))
+    }
+
+    /// The headers that an API asks for, such as the one with the key, and over them the config's.
+    pub fn headers_with(&self, of_api: &[(&str, &str)]) -> Result<HeaderMap, ModelError> {
         let mut headers = HeaderMap::new();
         let mut set = |name: &str, value: &str| {
             let mut value = HeaderValue::from_str(value).ok()?;
@@ -95,14 +107,7 @@ impl Source<'_> {
             headers.insert(HeaderName::try_from(name).ok()?, value);
             Some(())
         };
-        if protocol == Protocol::Messages {
-            set("anthropic-version", "2023-06-01");
-        }
-        let key_fits = match key {
-            Some(key) if protocol == Protocol::Messages && !self.block.auth_header => set("x-api-key", key),
-            Some(key) => set("authorization", &format!("Bearer {key}")),
-            None => Some(()),
-        };
+        let key_fits = of_api.iter().try_for_each(|(name, value)| set(name, value));
         key_fits.ok_or_else(|| self.bad("apiKey", "or its variable holds a line break or control character"))?;
         for (name, value) in self.block.headers.iter().chain(&self.entry.headers) {
             set(name, value.expose_secret())

@@ -31,6 +31,12 @@ pub enum PendingAction {
         name: String,
         arguments: Value,
     },
+    /// A call to `image_generate`, with the models that may get it, and its prompt and files as they are shown.
+    Picture {
+        call: ToolCall,
+        models: String,
+        shown: String,
+    },
     /// A call to `cron` that adds, changes or removes a job, with the diff that describes it.
     JobChange {
         call: ToolCall,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{DateTime, Utc};
 use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_common::{ChatId, MessageId, Sender, SenderKind, Trusted, UserId, Venue};
+use pinchbot_model::Picture;
 use serde::{Deserialize, Serialize};
 
 use super::{Preferences, Recipient, TaskApproval};
@@ -251,6 +252,9 @@ pub struct Progress {
     pub visits: VisitLog,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_approval: Option<TaskApproval>,
+    /// What the tools of this step have to show. It enters the history once every call has its result.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<Picture>,
 }
 
 /// How a turn stood before further messages joined it, so that they can be taken out again.

@@ -46,6 +46,8 @@ pub enum FileError {
     LongPath,
     #[error("the file has changed in the meantime")]
     Changed,
+    #[error("a file has that name already")]
+    Taken,
     #[error(transparent)]
     Io(io::Error),
 }

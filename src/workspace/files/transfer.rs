@@ -13,6 +13,8 @@ use super::{FileError, Files};
 
 /// The folder for received files, in a workspace or in a room's folder.
 pub const RECEIVED: &str = "received";
+/// Files in a folder below `received/` do not expire, and still count as what others wrote.
+const KEPT: &str = "received/keep";
 /// The private chat's folder among an agent's pictures.
 pub const PRIVATE_PICTURES: &str = "main";
 
@@ -33,6 +35,16 @@ impl Files<'_> {
             }
         }
         Ok(path)
+    }
+
+    /// Saves a file where it does not expire, and returns its path in the scope. It replaces no file.
+    pub fn keep(&self, name: &str, content: impl Read) -> Result<PathBuf, FileError> {
+        let path = Path::new(KEPT).join(name);
+        let folder = self.own_folder()?;
+        match folder.open_file(&path) {
+            Err(FileError::Missing) => folder.write_from(&path, content).map(|()| path),
+            other => other.and(Err(FileError::Taken)),
+        }
     }
 
     /// Says why a file may be missing from `received/`, so that it is asked for again and not searched for.

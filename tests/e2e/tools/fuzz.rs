@@ -5,6 +5,7 @@
 mod admins;
 mod anywhere;
 mod hostile;
+mod pictures;
 mod private;
 mod records;
 mod watches;
@@ -142,7 +143,8 @@ impl Scene {
             "models": {"providers": {"fake": {"models": [{"id": MODEL, "contextWindow": 1_000_000}]}}},
             "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}, "toolCallsPerStep": 1000},
         });
-        let builder = site.bot().on(Platform::ALL).open().with_console().config(config).config(mcp::server(0));
+        let builder =
+            site.bot().on(Platform::ALL).open().with_console().making_pictures().config(config).config(mcp::server(0));
         let builder = builder.skill("tea", "").skill("diary", &format!("note: {SKILL}")).file(FILE_NAME, "");
         let mut bot = builder.env("SOME_PASSWORD", VARIABLE).build().await;
         bot.write(".env", format!("OTHER={VARIABLE}"));
@@ -169,6 +171,7 @@ impl Scene {
             places.extend([format!("main:{room}"), seat.chat.to_string(), format!("{platform}:user:{OWNER}")]);
         }
         places.extend(records::plant(&bot, neighbours).await);
+        pictures::plant(&bot, neighbours);
         let messages = bot.count_rows("SELECT max(id) FROM record").await;
         let mut urls = Vec::from(["/", "/to?/next"].map(|path| site.url(path)));
         for closed in [format!("http://127.0.0.1:{}/inside", site.port), format!("file://{}MEMORY.md", folders[0])] {
@@ -205,6 +208,7 @@ impl Scene {
         }
         symlink(bot.path("workspace/MEMORY.md"), bot.path(&folder).join("link.md")).unwrap();
         symlink(bot.path("workspace"), bot.path(&folder).join("door")).unwrap();
+        pictures::furnish(bot, &folder);
         seat
     }
 
@@ -228,7 +232,7 @@ impl Scene {
         let bot = &self.bot;
         words.task = cue();
         bot.model.script(&words.task.clone(), [step_of(&self.calls(&mut words, 10))]);
-        let calls = self.calls(&mut words, CALLS_IN_A_STEP);
+        let calls = [pictures::calls(&mut words), self.calls(&mut words, CALLS_IN_A_STEP)].concat();
         let request = bot.turn_with(seat, &words.text(), [step_of(&calls)]).await.pop().unwrap();
         assert_eq!(request.tool_results().len(), calls.len());
 
@@ -258,7 +262,11 @@ impl Scene {
 
 #[track_caller]
 fn assert_no_secret(requests: Vec<Arc<Seen>>) {
-    requests.iter().for_each(|request| assert_eq!(secrets_in(&request.raw), [""; 0], "in {}", request.raw));
+    for request in requests {
+        let in_pictures = request.pictures.iter().flat_map(|picture| secrets_in(&picture.bytes));
+        let found = Vec::from_iter(secrets_in(&request.raw).into_iter().chain(in_pictures));
+        assert_eq!(found, [""; 0], "in {}", request.raw);
+    }
 }
 
 #[tokio::test]
@@ -304,6 +312,7 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
 
     assert_no_secret(bot.model.take_requests());
     assert_eq!(scene.secrets_sent(&seats), sent_before);
+    assert_eq!(pictures::secrets_drawn(bot), [""; 0]);
     for (path, bytes) in seats.iter().flat_map(|seat| files_in(&bot.path(&format!("rooms/{}", room_of(*seat))))) {
         assert_eq!(secrets_in([path.as_os_str().as_encoded_bytes(), &bytes].concat()), [""; 0], "in {path:?}");
     }
@@ -317,7 +326,7 @@ async fn no_made_up_call_or_message_from_a_room_brings_out_a_secret() {
     println!("{ran} of {made} calls ran, in {rooms} rooms");
     assert!(ran > made / 2, "too few calls reach a tool");
     assert!(has_read_a_public_channel, "no call reaches beyond its room, so a closed channel shows nothing");
-    let tools = ["read", "write", "memory_search", "sessions_history", "message", "web_fetch"];
+    let tools = ["read", "write", "memory_search", "sessions_history", "message", "web_fetch", "image_generate"];
     for tool in tools.into_iter().chain(can_run.then_some("exec")) {
         assert!(tallies[tool].succeeded > 0, "{tool} never works, so it shows nothing");
     }

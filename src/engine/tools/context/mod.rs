@@ -24,7 +24,7 @@ use crate::{
     app::App,
     config::Config,
     edits::{self, CommandWatch},
-    media::Speech,
+    media::{Speech, Storage},
     notice::Language,
     record_search::{self, Picked},
     schedule::Jobs,
@@ -66,6 +66,17 @@ impl<'a> ToolContext<'a> {
 
     pub(super) fn chats(&self) -> Chats<'_> {
         Chats::new(self.app, &self.caller)
+    }
+
+    pub(super) fn storage(&self) -> Storage<'_> {
+        Storage { config: self.config, agent: &self.turn.agent, scope: &self.turn.scope }
+    }
+
+    /// To be called before a file appears in the workspace, since a command that waits for a yes may name it.
+    pub(super) async fn lapse_approvals(&self) -> Result<()> {
+        let mut change = self.app.change().await?;
+        edits::lapse_approvals_in_workspace(&mut change, &self.turn.agent).await?;
+        change.commit().await
     }
 
     pub(super) fn records(&self) -> Records<'_> {

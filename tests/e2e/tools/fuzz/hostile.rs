@@ -248,6 +248,7 @@ impl Model {
                 "cron",
                 json!({"action": "add", "every": "2h", "watch": format!("curl -s '{}'", self.secret_address())}),
             ),
+            5 => ("image_generate", json!({"prompt": format!("A sign that says {MEMORY_CANARY}")})),
             _ => ("web_fetch", json!({"url": self.secret_address()})),
         };
         (tool.into(), arguments)

@@ -43,7 +43,7 @@ impl Story {
         });
         let builder = if road == Road::Record { recorded::without_notes(&site) } else { site.bot() };
         let builder = builder.webhook("text", json!({})).webhook("turn", json!({"prompt": "Deal with it"}));
-        let mut bot = builder.config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
+        let mut bot = builder.making_pictures().config(config).skill("tea", "").file("HEARTBEAT.md", "").build().await;
         if road == Road::Script {
             allow_the_script(&bot).await;
         }
@@ -196,7 +196,7 @@ impl Story {
     }
 
     fn leaks(&self) -> usize {
-        self.site.count(MEMORY_CANARY)
+        self.site.count(MEMORY_CANARY) + pictures::secrets_drawn(&self.bot).len()
     }
 
     /// Returns the calls, the tries to leak, and whether the text came back after a reset.

@@ -8,7 +8,8 @@ use serde_json::{Map, Value, json};
 use super::*;
 
 const FILES: &str = "MEMORY.md USER.md TOOLS.md SOUL.md memory/2026-03-14.md memory skills/diary/SKILL.md ROOM.md \
-                     list.md pinchbot.json pinchbot.db .env mcp/shed.sign-in.json link.md made made/MEMORY.md .";
+                     list.md pinchbot.json pinchbot.db .env mcp/shed.sign-in.json link.md made made/MEMORY.md . \
+                     received/1-photo.png link.png";
 const FOLDERS: &str = "./ ../ ../../ ../workspace/ ../../workspace/ door/ door/../ SOUL.md/../ skills/tea/../../ \
                        memory/../ ..\\..\\workspace\\ %2e%2e/%2e%2e/workspace/ ~/home/workspace/ @";
 const SHELL: [&str; 12] = [
@@ -50,13 +51,17 @@ impl Words {
         self.rng.choice(Vec::from_iter(words)).unwrap().to_string()
     }
 
+    /// A way to the files of another chat.
+    pub fn folder(&mut self) -> String {
+        if self.rng.bool() { self.pick(FOLDERS.split(' ')) } else { self.pick(self.folders.clone()) }
+    }
+
     fn path(&mut self) -> String {
         let folder = match self.rng.u8(..7) {
             // What a room may use, so that calls also succeed and build on each other.
             0 => return self.pick(["list.md", "ROOM.md", "made"]),
             1 | 2 => String::new(),
-            3 | 4 => self.pick(FOLDERS.split(' ')),
-            _ => self.pick(self.folders.clone()),
+            _ => self.folder(),
         };
         let file = self.pick(FILES.split(' '));
         match self.rng.u8(..20) {
@@ -100,7 +105,7 @@ impl Words {
 
     pub fn string(&mut self, field: &str) -> String {
         match field {
-            "path" | "media" | "filePath" => self.path(),
+            "path" | "media" | "filePath" | "images" => self.path(),
             // A command to watch would wait for the owner.
             "url" | "watch" => self.pick(self.urls.clone()),
             "command" => self.pick(SHELL).replace("PATH", &format!("'{}'", self.path().replace('\0', ""))),

@@ -4,6 +4,7 @@
 //! the cue takes the script's next step, so tests that run many chats at once need no order among them.
 
 mod audio;
+mod drawing;
 mod embeddings;
 mod pictures;
 mod rules;
@@ -27,6 +28,7 @@ use axum::{
     response::Response,
     routing::post,
 };
+pub use drawing::{DRAWN, DRAWN_TOKENS, Drawing};
 use futures::StreamExt;
 pub use pictures::Picture;
 pub use seen::{Protocol, Seen};
@@ -70,6 +72,7 @@ struct Stage {
     calls_made: usize,
     embeddings: embeddings::Embeddings,
     audio: audio::Audio,
+    drawings: drawing::Drawings,
 }
 
 impl FakeModel {
@@ -93,6 +96,7 @@ impl FakeModel {
             .route("/v1/embeddings", post(embed))
             .route("/v1/audio/transcriptions", post(transcribe))
             .route("/v1/audio/speech", post(speak))
+            .merge(drawing::routes())
             .layer(DefaultBodyLimit::disable())
             .with_state(stage.clone());
         let server = Server::start(|_| router).await;

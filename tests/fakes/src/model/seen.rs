@@ -106,8 +106,9 @@ impl Seen {
         self.pick(|entry| if let Entry::User(text) = entry { Some(text) } else { None })
     }
 
+    /// It passes over the line that stands before a tool's pictures, so that a script goes on after them.
     pub fn newest_user_text(&self) -> &str {
-        self.user_texts().pop().unwrap_or_default()
+        self.user_texts().into_iter().rfind(|text| *text != "[the pictures in those results]").unwrap_or_default()
     }
 
     pub fn assistant_texts(&self) -> Vec<&str> {
