@@ -6,8 +6,8 @@ use anyhow::Result;
 use chrono::{DateTime, Utc};
 use console::style;
 use pinchbot_base::{clock, home::Home};
-use pinchbot_engine::{account::Account, app::App, schedule::describe, why::job_to_show};
-use pinchbot_store::{Connection, Grants, Queue, Spent, State};
+use pinchbot_engine::{account::Account, agent::Agent, app::App, schedule::describe, why::job_to_show};
+use pinchbot_store::{Connection, Grants, ModelOutage, Queue, Spent, State};
 use serde_json::{Value, json};
 
 use super::{
@@ -45,6 +45,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let out = &mut io::stdout();
     let is_running = health::is_running(&app).await?;
     let accounts = accounts_in_use(&app).await?;
+    let outages = health::outages(&app).await?;
     let db = app.store.read();
     let grants = db.claims().await?;
     let approvals = db.open_approvals().await?;
@@ -65,6 +66,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         let report = json!({
             "running": is_running, "version": version, "home": home.path().to_string_lossy(), "database": database,
             "agents": agents.collect::<Value>(), "accounts": accounts.collect::<Value>(),
+            "failing_models": outages,
             "inbox": inbox, "outbox": outbox, "jobs": jobs.iter().map(cron::to_json).collect::<Value>(),
             "today": today, "approvals": approvals.iter().map(pairing::to_json).collect::<Value>(),
         });
@@ -74,7 +76,8 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     let state = if is_running { style("running").green() } else { style("not running").red() };
     writeln!(out, "Pinchbot {version} is {} in {}, on {database}.\n", state.bold(), home.path().display())?;
     let agents = app.agents.iter().map(|agent| format!("{}: {}", agent.id, agent.models.join(", then ")));
-    section(out, "Agents", agents)?;
+    let failing = outages.iter().map(|outage| style(outage_line(&app.agents[0], outage)).red().to_string());
+    section(out, "Agents", agents.chain(failing))?;
     let accounts = accounts.iter().map(|(account, connection)| account_line(account, connection.as_ref(), &grants));
     section(out, "Accounts", accounts)?;
     let queue = |Queue { waiting, since }, what| {
@@ -85,6 +88,15 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
     section(out, "Today", (today.calls > 0).then(|| spent(&today)))?;
     let more = (approvals.len() > APPROVALS_SHOWN).then(|| format!("and {} more", approvals.len() - APPROVALS_SHOWN));
     Ok(section(out, "Approvals", approvals.iter().take(APPROVALS_SHOWN).map(pairing::line).chain(more))?)
+}
+
+pub(super) fn outage_line(agent: &Agent, ModelOutage { model, cause, detail, failed_at }: &ModelOutage) -> String {
+    let detail = if detail.is_empty() { String::new() } else { format!(" ({})", sanitize(detail)) };
+    format!(
+        "{model} failed its last request, on {}: {}{detail}",
+        clock::local(*failed_at, agent.zone()),
+        cause.as_str()
+    )
 }
 
 fn account_line(account: &Account, connection: Option<&Connection>, grants: &Grants) -> String {

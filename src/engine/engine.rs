@@ -25,6 +25,8 @@ impl Engine {
         tokio::spawn(housekeeping::run_housekeeping(app.clone()));
         tokio::spawn(schedule::run_scheduler(app.clone(), role));
         tokio::spawn(watches::run_watches(app.clone()));
+        let saver = app.clone();
+        tokio::spawn(async move { saver.health.models.keep_saved(&saver.store).await });
         Self { app: app.clone(), turns, delivery }
     }
 

@@ -7,7 +7,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Result;
 use pinchbot_engine::{app::App, health::connection_of};
-use pinchbot_store::{Connection, State};
+use pinchbot_store::{Connection, ModelOutage, State};
 use tokio::time::sleep;
 use tracing::debug;
 
@@ -67,6 +67,13 @@ pub async fn read(app: &App) -> Result<Vec<Connection>> {
         }
     });
     Ok(connections.collect())
+}
+
+/// Returns the failing models: an agent's own, and any other that has failed lately.
+pub async fn outages(app: &App) -> Result<Vec<ModelOutage>> {
+    let mut outages = app.health.models.outages(&app.store.read()).await?;
+    outages.retain(|outage| outage.is_recent() || app.agents.iter().any(|agent| agent.models.contains(&outage.model)));
+    Ok(outages)
 }
 
 #[cfg(test)]

@@ -64,11 +64,23 @@ impl Chain {
         std::iter::once(&self.primary).chain(&self.fallbacks)
     }
 
+    #[cfg(test)]
+    pub async fn complete(&self, request: &Request<'_>, meter: &Meter) -> Result<Completion, Failure> {
+        self.complete_noting(request, meter, |_| {}).await
+    }
+
+    /// `note` is given each model's failure, also when a fallback then answers.
+    ///
     /// # Errors
     /// An overflow of the window is returned at once, so that the caller can shrink the request. Otherwise it fails
     /// only when every model has failed: with a failure that shrinking can mend, else one that waiting can, else the
     /// first model's.
-    pub async fn complete(&self, request: &Request<'_>, meter: &Meter) -> Result<Completion, Failure> {
+    pub async fn complete_noting(
+        &self,
+        request: &Request<'_>,
+        meter: &Meter,
+        note: impl Fn(&Failure),
+    ) -> Result<Completion, Failure> {
         let models = self.models();
         let (down, up): (Vec<_>, Vec<_>) = models.enumerate().partition(|(_, model)| model.health().is_down());
         let mut failures = Vec::new();
@@ -89,6 +101,7 @@ impl Chain {
                     tracing::warn!("{} {}", failure.model, failure.class.description());
                     tracing::debug!("{failure}");
                     model.health().set(cooldown(failure.class));
+                    note(&failure);
                     failures.push((rank, failure));
                 }
             }

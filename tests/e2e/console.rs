@@ -6,6 +6,7 @@ mod browser;
 mod canvas;
 mod chat;
 mod editor;
+mod health;
 mod pages;
 
 use dom_query::Document;

@@ -1,31 +1,50 @@
 //! Checks that each agent's models answer, and that their context windows are as large as Pinchbot assumes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, time::Duration};
 
 use futures::future::join_all;
 use pinchbot_engine::startup::Startup;
 use pinchbot_model::{Failure, FailureClass, Model, probe::MIN_RECOMMENDED_WINDOW};
+use pinchbot_store::{ModelOutage, find_outages};
+use tokio::time::timeout;
 
 use super::{Check, Finding};
+use crate::cli::status::outage_line;
 
 const MODEL: Check = Check("model");
 const SUGGESTED_WINDOW: usize = 32_768;
+const DATABASE_TIMEOUT: Duration = Duration::from_secs(5);
+const ASK_AGAIN: &str = "Have the bot ask it again. If that fails too, restart the bot, which may hold an old key.";
 
 pub async fn run_checks(startup: Option<&Startup>) -> Vec<Finding> {
     let Some(startup) = startup else { return Vec::new() };
     let references: BTreeSet<_> = startup.agents.iter().flat_map(|agent| &agent.models).collect();
     let cap = startup.config.settings.agents.defaults.context_tokens;
+    let outages = known_outages(startup).await;
+    let failed_the_bot = |outage: &ModelOutage| MODEL.warning(outage_line(&startup.agents[0], outage), ASK_AGAIN);
     let check_model = async |reference: &String| match startup.models.catalog.model(reference) {
         Ok(_) if reference == "preview" => {
             vec![MODEL.failed("Only the built-in preview is there, which is no real model", "Run `pinchbot onboard`.")]
         }
         Ok(model) => match model.probe().await {
-            Ok(stated) => vec![MODEL.ok(format!("{reference} is ready")), context(&model, stated, cap)],
+            Ok(stated) => {
+                let mut findings = vec![MODEL.ok(format!("{reference} is ready")), context(&model, stated, cap)];
+                findings.extend(outages.iter().filter(|outage| outage.model == *reference).map(failed_the_bot));
+                findings
+            }
             Err(failure) => vec![failure_finding(&model, &failure)],
         },
         Err(error) => vec![MODEL.failed(error.to_string(), "Run `pinchbot onboard --only model`.")],
     };
-    join_all(references.into_iter().map(check_model)).await.into_iter().flatten().collect()
+    let checked = join_all(references.iter().copied().map(check_model)).await.into_iter().flatten();
+    let of_other_models = outages.iter().filter(|outage| outage.is_recent() && !references.contains(&outage.model));
+    checked.chain(of_other_models.map(failed_the_bot)).collect()
+}
+
+/// The bot may have another key or network than this shell. A database that cannot be read has a check of its own.
+async fn known_outages(startup: &Startup) -> Vec<ModelOutage> {
+    let Ok(location) = startup.config.database() else { return Vec::new() };
+    timeout(DATABASE_TIMEOUT, find_outages(&location)).await.ok().and_then(Result::ok).unwrap_or_default()
 }
 
 fn failure_finding(model: &Model, failure: &Failure) -> Finding {

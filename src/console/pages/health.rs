@@ -8,6 +8,7 @@ use crate::{
     console::{
         chart::{count, tile},
         layout::{Page, empty, heading},
+        markdown,
     },
     health,
 };
@@ -16,6 +17,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     let app = &cx.app;
     let format_time = cx.time_formatter();
     let connections = health::read(app).await?;
+    let outages = health::outages(app).await?;
     let work = app.store.read().workload().await?;
     let tone = |state| match state {
         State::Connected => "good",
@@ -38,6 +40,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     let content = html! {
         (heading("Health", "How each connection stands, and what waits."))
         #health .live.stack {
+            @for outage in &outages { .notice.bad { (markdown::render(&app.language.outage(outage, cx.agent.zone()))) } }
             @if connections.is_empty() {
                 (empty(Page::Health, "There is no bot token, so the console is the only way in."))
             } @else {

@@ -70,6 +70,7 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
         language.status_queue(change.db.count_waiting(&message.session).await?, &word(context.queue_mode)),
         if message.scope == Scope::Private { language.status_private() } else { language.status_shared() },
     ];
+    lines.extend(outage_lines(change, message, &context).await?);
     if message.scope == Scope::Private {
         lines.push(jobs_line(gate, change, message).await?);
     }
@@ -92,6 +93,19 @@ pub(super) async fn status(gate: &Gate<'_>, change: &mut Change<'_>, message: &I
     }
     lines.extend((prompt.skills_left_out > 0).then(|| language.skills_left_out(prompt.skills_left_out)));
     Ok(lines.join("\n"))
+}
+
+/// The cause is for the bot's owner, in private. Anyone else learns only that no model answers.
+async fn outage_lines(change: &mut Change<'_>, message: &Incoming<'_>, context: &TurnContext) -> Result<Vec<String>> {
+    let mut outages = change.app.health.models.outages(&change.db).await?;
+    outages.retain(|outage| context.models.models().any(|model| model.reference() == outage.model));
+    Ok(if message.scope == Scope::Private && message.standing.owns_the_bot {
+        outages.iter().map(|outage| format!("⚠️ {}", message.language.outage(outage, context.zone))).collect()
+    } else if outages.len() == context.models.models().count() {
+        vec![format!("⚠️ {}", message.language.outage_in_short())]
+    } else {
+        Vec::new()
+    })
 }
 
 /// It counts the rooms' jobs too, since the private chat can list and remove those.

@@ -44,6 +44,7 @@ mod marks;
 mod mcp;
 mod media;
 mod names;
+mod outages;
 mod pictures;
 mod privacy;
 mod providers;

@@ -95,6 +95,9 @@ async fn is_request_to_blame(turn: &mut Turn, prompt: &Prompt, failure: &Failure
         budget::read_meter(turn, turn.cause());
         answers_others = greeting?.is_ok();
     }
+    if answers_others {
+        turn.app.health.models.note_answer(model.reference());
+    }
     let setbacks = &mut turn.progress.setbacks;
     setbacks.failed_at = Some(Utc::now());
     setbacks.failures = failures;

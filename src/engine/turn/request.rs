@@ -6,7 +6,7 @@ use pinchbot_model::{Chain, Completion, Failure, Message, Request, ToolSpec, Wat
 use pinchbot_store::{BackgroundRun, Waiting};
 
 use super::Turn;
-use crate::{context::TurnContext, history::History, prompt::Prompt};
+use crate::{context::TurnContext, history::History, prompt::Prompt, why::failure_to_show};
 
 /// A provider's long cache lasts an hour, and a run may be a little late.
 const LONG_CACHE_LIFETIME: TimeDelta = TimeDelta::minutes(58);
@@ -64,5 +64,9 @@ pub(super) fn request_for<'a>(
 
 pub(super) async fn send_to(turn: &Turn, models: &Chain, request: &Request<'_>) -> Answer {
     let _slot = turn.slots.acquire(&turn.context, models).await;
-    turn.app.store.while_held(Box::pin(models.complete(request, &turn.spending.meter))).await
+    let app = &turn.app;
+    let note =
+        |failure: &Failure| app.health.models.note_failure(&failure_to_show(&app.agents, &turn.session, failure));
+    let answer = app.store.while_held(Box::pin(models.complete_noting(request, &turn.spending.meter, note))).await;
+    answer.inspect(|completion| app.health.models.note_answer(&completion.model))
 }

@@ -7,8 +7,8 @@ use sqlx::ConnectOptions;
 
 use super::{Link, Location, migrations::MIGRATIONS, postgres::Pool, scan, sqlite};
 use crate::{
-    db::tables::apply_rows,
-    types::{DamagedRow, Grants},
+    db::tables::{apply_rows, read_outages},
+    types::{DamagedRow, Grants, ModelOutage},
 };
 
 #[derive(PartialEq)]
@@ -31,6 +31,15 @@ pub async fn find_damage(location: &Location) -> Result<Vec<DamagedRow>> {
     match connect(location, Check::Schema).await? {
         Some(link) => scan::damaged_rows(&link).await,
         None => Ok(Vec::new()),
+    }
+}
+
+/// The models that failed the bot when it last asked them. An older schema holds none.
+pub async fn find_outages(location: &Location) -> Result<Vec<ModelOutage>> {
+    let has_the_table = "SELECT 1 FROM _sqlx_migrations WHERE description = 'model outages'";
+    match connect(location, Check::Schema).await? {
+        Some(link) if link.finds(has_the_table, &[]).await? => read_outages(&link).await,
+        _ => Ok(Vec::new()),
     }
 }
 

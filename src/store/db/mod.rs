@@ -38,7 +38,7 @@ use crate::types::Grants;
 pub use self::{
     backup::CopyError,
     failure::{is_an_outage, is_database_error, is_from_a_statement},
-    inspect::{find_damage, inspect},
+    inspect::{find_damage, find_outages, inspect},
     lock::Lock,
     postgres::{Claim, NodeChannel, ServerAddress},
     tables::{

@@ -28,6 +28,7 @@ pub(crate) const MIGRATIONS: &[(&str, &str)] = &[
     ("people", include_str!("0013_people.sql")),
     ("admins", include_str!("0014_admins.sql")),
     ("watches", include_str!("0015_watches.sql")),
+    ("model outages", include_str!("0016_model_outages.sql")),
 ];
 
 fn all(in_dialect: fn(&str) -> String) -> Vec<Migration> {

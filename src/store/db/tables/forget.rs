@@ -34,6 +34,7 @@ impl Db {
         if chat.is_private() {
             self.erase_earlier_versions(chat.agent()).await?;
         }
+        self.erase_outage_details().await?;
         // Last, since the destinations are found by the chat's messages.
         self.erase_sessions(chat).await?;
         Ok(files)

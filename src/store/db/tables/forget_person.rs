@@ -68,6 +68,7 @@ impl Db {
     /// spooled files of those answers.
     pub async fn erase_work_of(&mut self, chat: &SessionKey, person: &UserId) -> Result<Vec<PathBuf>> {
         self.assert_everything_is_locked();
+        self.erase_outage_details().await?;
         let sql = "DELETE FROM jobs WHERE chat = $1 AND replace(plan, $2, '') <> plan";
         self.link.execute(sql, &[&chat.as_str(), &as_sender(person)?]).await?;
         self.erase_job_results_in(chat).await?;

@@ -26,6 +26,7 @@ mod moderations;
 mod names;
 mod notices;
 mod open_questions;
+mod outages;
 mod outbox;
 mod outside_marks;
 mod paces;
@@ -47,7 +48,6 @@ mod turns;
 mod usage;
 mod watches;
 
-pub(super) use self::grants::apply_rows;
 pub use self::{
     corrections::{Correction, CorrectionKind},
     heard::{Filter, Heard},
@@ -62,3 +62,4 @@ pub use self::{
     strikes::Attempt,
     watches::WatchState,
 };
+pub(super) use self::{grants::apply_rows, outages::read_outages};

@@ -1,4 +1,6 @@
-//! How the connections of this process stand, and what has become of its messages.
+//! How the connections and models of this process stand, and what has become of its messages.
+
+mod models;
 
 use std::{
     collections::BTreeMap,
@@ -13,11 +15,14 @@ use tokio::sync::watch;
 
 use crate::account::Account;
 
+pub use self::models::ModelHealth;
+
 const MAX_TROUBLE_LENGTH: usize = 400;
 
 /// What this process knows at first hand.
 #[derive(Default)]
 pub struct Health {
+    pub models: ModelHealth,
     connections: watch::Sender<BTreeMap<String, Connection>>,
     /// How many messages that waited for a turn have met each status.
     statuses: Mutex<BTreeMap<&'static str, u64>>,
