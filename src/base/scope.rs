@@ -129,6 +129,11 @@ impl SessionKey {
         Self(format!("{}:~{name}", self.0))
     }
 
+    /// The name of such work, if that is what the session is for.
+    pub fn background_name(&self) -> Option<&str> {
+        self.0.rsplit_once(":~").map(|(_, name)| name)
+    }
+
     /// Whether it is such work of that very session, and not of one of its topics.
     pub fn is_background_of(&self, session: &Self) -> bool {
         self.0.starts_with(&session.background("").0)

@@ -40,7 +40,7 @@ pub async fn run(home: &Home, options: &Options) -> Result<()> {
         max: options.limit,
         ..Filter::default()
     };
-    let entries = why::recent(&app, &filter).await?;
+    let entries = why::recent(&app, app.language, &filter).await?;
     if options.json {
         return Ok(writeln!(out, "{}", serde_json::to_string(&entries)?)?);
     }

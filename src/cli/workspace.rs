@@ -100,15 +100,21 @@ async fn marks(change: &mut Change<'_>, agent: Option<&str>, clear: Option<&str>
 }
 
 async fn find(db: &Db, number: i64) -> Result<Revision> {
-    edits::find_revision(db, number)
-        .await?
+    let found = db.revision(number).await?;
+    found
         .with_context(|| format!("there is no change {number}, or it has expired; `pinchbot workspace log` lists them"))
 }
 
 async fn undo(change: &mut Change<'_>, number: Option<i64>) -> Result<Revision> {
     let latest = change.db.last_standing_revision().await?;
     let revision = find(&change.db, number.or(latest).context("there is nothing to take back")?).await?;
-    edits::undo(change, &revision).await.map(|()| revision)
+    ensure!(
+        edits::undo(change, &revision).await?,
+        "those lines of {} have changed since; `pinchbot workspace log {}` shows what they were",
+        revision.path.display(),
+        revision.id
+    );
+    Ok(revision)
 }
 
 /// A change to another person's workspace is shown without its file's name and its text.

@@ -18,11 +18,13 @@ use subtle::ConstantTimeEq;
 use tracing::error;
 use url::{Host, Url};
 
-use super::layout::{self, SCRIPT, STYLE};
+use super::{
+    language::language,
+    layout::{SCRIPT, STYLE, bare_error_page},
+};
 
 const COOKIE: &str = "pinchbot";
 const COOKIE_SECONDS: u32 = 30 * 24 * 3600;
-const NOT_SIGNED_IN: &str = "Run “pinchbot console” on the bot's machine, and open the link that it prints.";
 
 /// The headers of every response, unless the page sets its own.
 const DEFAULT_HEADERS: [(&str, &str); 7] = [
@@ -45,7 +47,6 @@ pub(super) fn protect(pages: Router<Arc<App>>, app: &Arc<App>) -> Router {
         get(async move || ([(header::CONTENT_TYPE, kind), (header::CACHE_CONTROL, "max-age=86400")], text))
     };
     pages
-        .fallback(async || layout::error_page(StatusCode::NOT_FOUND, "There is no such page."))
         .layer(from_fn_with_state(app.clone(), authenticate))
         .route("/console.css", asset("text/css; charset=utf-8", STYLE))
         .route("/console.js", asset("text/javascript; charset=utf-8", SCRIPT))
@@ -85,11 +86,12 @@ fn reason_to_refuse(method: &Method, headers: &HeaderMap, site: Option<&Url>) ->
 
 /// Lets a request with the cookie through, and exchanges the token in the link for that cookie.
 async fn authenticate(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+    let language = language(&app, request.headers());
     let key = match super::key(&app).await {
         Ok(key) => key,
         Err(why) => {
             error!("the console cannot read its key: {why:#}");
-            return layout::error_page(StatusCode::SERVICE_UNAVAILABLE, "The database does not answer.");
+            return bare_error_page(language, StatusCode::SERVICE_UNAVAILABLE, &language.database_is_silent());
         }
     };
     let same = |given: &str, real: &str| bool::from(given.as_bytes().ct_eq(real.as_bytes()));
@@ -111,7 +113,7 @@ async fn authenticate(State(app): State<Arc<App>>, request: Request, next: Next)
     } else if has_prefix && has_cookie {
         next.run(request).await
     } else {
-        layout::error_page(StatusCode::UNAUTHORIZED, NOT_SIGNED_IN)
+        bare_error_page(language, StatusCode::UNAUTHORIZED, &language.how_to_sign_in())
     }
 }
 

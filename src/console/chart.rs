@@ -38,7 +38,7 @@ pub fn column(title: &str, pieces: &[(&str, u64)], whole: u64) -> Markup {
     }
 }
 
-pub fn legend(entries: &[(&str, &str)]) -> Markup {
+pub fn legend(entries: &[(&str, String)]) -> Markup {
     html! { ul.legend { @for (class, name) in entries { li { i class=(class) {} (name) } } } }
 }
 
@@ -46,11 +46,15 @@ pub fn tile(name: &str, figure: &str) -> Markup {
     html! { .card.tile { span.soft { (name) } b { (figure) } } }
 }
 
-/// Formats a number briefly, such as 1,234 or 56.7k or 1.23M.
+/// Groups a number's digits with narrow spaces, which no language takes for a decimal mark.
+pub fn exact(number: u64) -> String {
+    if number < 1000 { number.to_string() } else { format!("{}\u{202f}{:03}", exact(number / 1000), number % 1000) }
+}
+
+/// Formats a number briefly, such as 1 234 or 56.7k or 1.23M.
 pub fn count(number: u64) -> String {
     match number {
-        0..1000 => number.to_string(),
-        1000..10_000 => format!("{},{:03}", number / 1000, number % 1000),
+        0..10_000 => exact(number),
         10_000..100_000 => format!("{:.1}k", number as f64 / 1e3),
         100_000..1_000_000 => format!("{}k", number / 1000),
         _ => format!("{:.2}M", number as f64 / 1e6),

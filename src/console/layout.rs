@@ -8,6 +8,7 @@ use axum::{
 };
 use maud::{DOCTYPE, Markup, html};
 use pinchbot_base::text;
+use pinchbot_engine::notice::Language;
 
 pub const STYLE: &str = include_str!("console.css");
 pub const SCRIPT: &str = include_str!("console.js");
@@ -20,7 +21,10 @@ pub static ASSET_VERSION: LazyLock<i64> = LazyLock::new(|| text::fingerprint(&[S
 pub enum Page {
     Chat,
     Activity,
+    Rooms,
     Approvals,
+    Record,
+    Marks,
     Canvas,
     Workspace,
     Prompt,
@@ -29,35 +33,72 @@ pub enum Page {
     Health,
 }
 
-/// Each page with its path, title and icon outline. The order must match that of [`Page`].
-pub const PAGES: [(Page, &str, &str, &str); 9] = [
-    (Page::Chat, "chat", "Chat", "M6 5h12a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V8a3 3 0 0 1 3-3z"),
-    (Page::Activity, "activity", "Activity", "M9 6h11M9 12h11M9 18h7M4.5 6h.01M4.5 12h.01M4.5 18h.01"),
-    (Page::Approvals, "approvals", "Approvals", "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4"),
-    (Page::Canvas, "canvas", "Canvas", "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 4M15.5 9h.01"),
-    (Page::Workspace, "workspace", "Workspace", "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6M9.5 17h4"),
-    (Page::Prompt, "prompt", "Prompt", "M12 4l9 4.5-9 4.5-9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5"),
-    (Page::Jobs, "jobs", "Jobs", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2"),
-    (Page::Usage, "usage", "Usage", "M5 20v-6M10 20V9M15 20v-8M20 20V4"),
-    (Page::Health, "health", "Health", "M3 12h4l3-7 4 14 3-7h4"),
+/// Each page with its path and its icon's outline. The order must match that of [`Page`].
+const PAGES: [(Page, &str, &str); 12] = [
+    (Page::Chat, "chat", "M6 5h12a3 3 0 0 1 3 3v6a3 3 0 0 1-3 3h-7l-5 4v-4a3 3 0 0 1-3-3V8a3 3 0 0 1 3-3z"),
+    (Page::Activity, "activity", "M9 6h11M9 12h11M9 18h7M4.5 6h.01M4.5 12h.01M4.5 18h.01"),
+    (
+        Page::Rooms,
+        "rooms",
+        "M9 5a3 3 0 1 0 0 6 3 3 0 0 0 0-6zM3 20a6 6 0 0 1 12 0M16 5a3 3 0 0 1 0 6M18 15a6 6 0 0 1 3 5",
+    ),
+    (Page::Approvals, "approvals", "M12 3l8 3v6c0 4-3 7.5-8 9-5-1.5-8-5-8-9V6zM9 12l2 2 4-4"),
+    (Page::Record, "record", "M10.5 4a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM15.5 15.5L20 20"),
+    (Page::Marks, "marks", "M6 21V4h12l-3 4.5 3 4.5H6"),
+    (Page::Canvas, "canvas", "M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 4M15.5 9h.01"),
+    (Page::Workspace, "workspace", "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6M9.5 17h4"),
+    (Page::Prompt, "prompt", "M12 4l9 4.5-9 4.5-9-4.5zM3 12.5l9 4.5 9-4.5M3 16.5l9 4.5 9-4.5"),
+    (Page::Jobs, "jobs", "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 7v5l3 2"),
+    (Page::Usage, "usage", "M5 20v-6M10 20V9M15 20v-8M20 20V4"),
+    (Page::Health, "health", "M3 12h4l3-7 4 14 3-7h4"),
 ];
 
 impl Page {
+    pub fn all() -> impl Iterator<Item = Self> {
+        PAGES.into_iter().map(|(page, ..)| page)
+    }
+
+    /// The page that a path belongs to. A form's own path begins with its page's.
+    pub fn at(path: &str) -> Option<Self> {
+        Self::all().find(|page| path.starts_with(page.path()))
+    }
+
     pub fn path(self) -> &'static str {
-        let (_, path, ..) = PAGES[self as usize];
+        let (_, path, _) = PAGES[self as usize];
         path
     }
 
     pub fn icon(self) -> Markup {
         let (.., outline) = PAGES[self as usize];
-        html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
+        icon(outline)
+    }
+
+    pub fn title(self, language: Language) -> String {
+        match self {
+            Self::Chat => language.page_chat(),
+            Self::Activity => language.page_activity(),
+            Self::Rooms => language.page_rooms(),
+            Self::Approvals => language.page_approvals(),
+            Self::Record => language.page_record(),
+            Self::Marks => language.page_marks(),
+            Self::Canvas => language.page_canvas(),
+            Self::Workspace => language.page_workspace(),
+            Self::Prompt => language.page_prompt(),
+            Self::Jobs => language.page_jobs(),
+            Self::Usage => language.page_usage(),
+            Self::Health => language.page_health(),
+        }
     }
 }
 
-pub fn document(title: &str, head: Markup, body: Markup) -> Html<String> {
+pub fn icon(outline: &str) -> Markup {
+    html! { svg.icon viewBox="0 0 24 24" aria-hidden="true" { path d=(outline) {} } }
+}
+
+pub fn document(language: Language, title: &str, head: Markup, body: Markup) -> Html<String> {
     let page = html! {
         (DOCTYPE)
-        html lang="en" {
+        html lang=(language.code()) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content";
@@ -79,8 +120,16 @@ pub fn empty(page: Page, words: &str) -> Markup {
     html! { .empty { (page.icon()) p { (words) } } }
 }
 
-/// An error page. It says nothing about the bot, so anyone may be shown it.
-pub fn error_page(status: StatusCode, why: &str) -> Response {
-    let title = if status == StatusCode::UNAUTHORIZED { "This console is private" } else { "That did not work" };
-    (status, document("Pinchbot", html! {}, html! { .refusal { (heading(title, why)) } })).into_response()
+pub fn alert(words: &str) -> Markup {
+    html! { p.notice.bad { (words) } }
+}
+
+/// An error page with no navigation. It says nothing about the bot, so anyone may be shown it.
+pub fn bare_error_page(language: Language, status: StatusCode, why: &str) -> Response {
+    let title =
+        if status == StatusCode::UNAUTHORIZED { language.console_is_private() } else { language.did_not_work() };
+    let body = html! {
+        .refusal.stack { h1 { (title) } #problem { (alert(why)) } a href="" { (language.try_page_again()) } }
+    };
+    (status, document(language, "Pinchbot", html! {}, body)).into_response()
 }

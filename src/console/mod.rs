@@ -6,6 +6,7 @@
 mod auth;
 mod chart;
 mod key;
+mod language;
 mod layout;
 mod markdown;
 mod pages;
@@ -34,7 +35,7 @@ pub async fn serve(app: &Arc<App>) -> Result<()> {
         warn!("the console is on the network and speaks plain HTTP; reach it only by a VPN or a proxy with TLS");
     }
     info!("`pinchbot console` prints the link to the console, which is on {}", socket.local_addr()?);
-    let router = auth::protect(pages::router(), app);
+    let router = auth::protect(pages::router(app), app);
     let socket = socket.tap_io(|stream| drop(stream.set_nodelay(true)));
     tokio::spawn(axum::serve(socket, router).into_future());
     Ok(())

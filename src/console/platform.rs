@@ -4,13 +4,15 @@ use std::{
     fs,
     path::{Path, PathBuf},
     sync::{Arc, OnceLock, Weak},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
 use async_trait::async_trait;
 use pinchbot_base::{home::create_private_folder, scope::Scope};
 use pinchbot_common::{
-    Action, Address, Body, ChatId, Connector, Fatal, Inbox, MessageId, Outgoing, Part, Platform, SendError, UserId,
+    Action, Address, Attachment, Body, ChatId, Connector, Download, Fatal, Inbox, MessageId, Outgoing, Part, Platform,
+    Preview, SendError, Untrusted, UserId,
 };
 use pinchbot_engine::{
     account::{Account, CONSOLE},
@@ -19,11 +21,14 @@ use pinchbot_engine::{
     config::Channel,
     startup::Role,
 };
-use pinchbot_store::{Line, LineContent};
+use pinchbot_store::{Line, LineContent, Lock, Upload};
 use pinchbot_workspace::remove_where;
 use tokio::task::spawn_blocking;
 
 use crate::terminal::{self, OWNER};
+
+/// Each preview is a write to the database, from which any node shows it.
+const PREVIEW_INTERVAL: Duration = Duration::from_millis(300);
 
 pub const CONNECTOR: Connector = Connector {
     name: CONSOLE,
@@ -39,7 +44,9 @@ pub struct Console(OnceLock<Weak<App>>);
 impl Console {
     pub fn account(self: &Arc<Self>, role: Role) -> Result<Account> {
         let account = terminal::account(CONNECTOR.name, self.clone())?;
-        Ok(Account { connector: CONNECTOR, channel: Channel::default(), is_served: role == Role::Bot, ..account })
+        let mut channel = Channel::default();
+        channel.streaming.0 = true;
+        Ok(Account { connector: CONNECTOR, channel, is_served: role == Role::Bot, ..account })
     }
 
     /// Gives the platform its app. This is a separate step because accounts are made before the database is open.
@@ -69,21 +76,44 @@ pub(super) fn file_folder(agent: &Agent) -> PathBuf {
     agent.workspace.files(&Scope::Private).picture_folder().join("console")
 }
 
-/// Copies a sent file, since the outbox deletes its own copy. The oldest files are deleted to stay under `max_bytes`.
-fn keep_file(source: &Path, folder: &Path, name: &str, max_bytes: u64) -> std::io::Result<()> {
+pub(super) fn upload_path(agent: &Agent, id: u64) -> PathBuf {
+    file_folder(agent).join(format!("upload-{id}"))
+}
+
+/// The upload as the engine takes it, which later asks for it by [`Platform::download`].
+pub(super) fn attachment(agent: &Agent, Upload { id, name, kind }: &Upload) -> Attachment {
+    Attachment { kind: *kind, name: Some(Untrusted::new(name)), bytes: None, source: format!("{id} {}", agent.id) }
+}
+
+/// Deletes the oldest files, to stay under `max_bytes`.
+pub(super) fn make_space(folder: &Path, max_bytes: u64) -> std::io::Result<()> {
     create_private_folder(folder)?;
     let mut total = 0;
     remove_where(folder, |_, size| {
         total += size;
         total > max_bytes
     });
+    Ok(())
+}
+
+/// Copies a sent file, since the outbox deletes its own copy.
+fn keep_file(source: &Path, folder: &Path, name: &str, max_bytes: u64) -> std::io::Result<()> {
+    make_space(folder, max_bytes)?;
     fs::copy(source, folder.join(name)).map(drop)
 }
 
-async fn add(app: &App, agent: &Agent, line: &Line) -> Result<()> {
-    let mut tx = app.store.begin().await?;
-    tx.add_line(&Scope::Private.first_session(&agent.id), line, None).await?;
-    tx.commit().await
+/// Adds the line, or puts it in the place of the preview that has its id.
+async fn show(app: &App, agent: &Agent, line: &Line, is_in_place: bool) -> Result<(), SendError> {
+    let session = Scope::Private.first_session(&agent.id);
+    let writing = async {
+        let mut tx = app.store.begin_with(Lock::Session(&session)).await?;
+        tx.add_line(&session, line, None).await?;
+        if is_in_place {
+            tx.save_line(line).await?;
+        }
+        tx.commit().await
+    };
+    writing.await.map_err(|error| SendError::Unavailable(error.into()))
 }
 
 async fn change(app: &Arc<App>, agent: &Agent, message: &MessageId, action: &Action) -> Result<()> {
@@ -118,20 +148,36 @@ impl Platform for Console {
 
     async fn send(&self, outgoing: &Outgoing) -> Result<MessageId, SendError> {
         let app = self.app()?;
-        let message = MessageId::new(&outgoing.nonce);
+        let message = outgoing.replaces.clone().unwrap_or_else(|| MessageId::new(&outgoing.nonce));
         let agent = agent_of(&app, &outgoing.address.chat)?;
         if let Body::File { path, .. } = &outgoing.body {
             let source = path.clone();
             let folder = file_folder(agent);
-            let name = outgoing.nonce.clone();
+            let name = message.to_string();
             let max = app.config.settings.limits.received_bytes;
             let kept = spawn_blocking(move || keep_file(&source, &folder, &name, max)).await;
             kept.unwrap_or_else(|error| Err(error.into())).map_err(|error| SendError::Refused(error.into()))?;
         }
         let line =
             Line { buttons: outgoing.buttons.clone(), ..Line::new(message, LineContent::Sent(outgoing.body.clone())) };
-        add(&app, agent, &line).await.map_err(|error| SendError::Unavailable(error.into()))?;
+        show(&app, agent, &line, outgoing.replaces.is_some()).await?;
         Ok(line.message)
+    }
+
+    async fn preview(&self, address: &Address, shown: Option<&MessageId>, part: &Part) -> Result<Preview, SendError> {
+        let app = self.app()?;
+        let message = shown.cloned().unwrap_or_else(|| MessageId::new(format!("preview-{:x}", fastrand::u64(..))));
+        let line = Line::new(message, LineContent::Sent(Body::Text(part.clone())));
+        show(&app, agent_of(&app, &address.chat)?, &line, shown.is_some()).await?;
+        Ok(Preview { message: Some(line.message), again_after: PREVIEW_INTERVAL })
+    }
+
+    async fn download(&self, attachment: &Attachment) -> Result<Download, SendError> {
+        let app = self.app()?;
+        let upload =
+            attachment.source.split_once(' ').and_then(|(id, agent)| Some((id.parse().ok()?, app.agent(agent)?)));
+        let (id, agent) = upload.ok_or_else(|| SendError::Refused("the console has no such file".into()))?;
+        Ok(Download::Local(upload_path(agent, id)))
     }
 
     async fn direct_chat(&self, _: &UserId) -> Result<ChatId, SendError> {

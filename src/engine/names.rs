@@ -72,6 +72,16 @@ pub async fn of_id(db: &Db, account: &str, id: &str) -> Result<Name> {
     of_address(db, account, &ChatId::new(id).into()).await
 }
 
+/// The people and groups that have asked to be let in lately, each with its account. Nothing else has their names.
+pub async fn of_applicants(db: &Db) -> Result<Vec<(String, Name)>> {
+    const MAX_READ: u32 = 500;
+    let mut names = Vec::new();
+    for approval in db.requests_to_come_in(MAX_READ).await? {
+        names.push((approval.account, in_request(db, &approval.request).await?));
+    }
+    Ok(names)
+}
+
 /// Whom a request would let in, where it would send or write something, or else the chat that made it.
 pub async fn in_request(db: &Db, request: &Request) -> Result<Name> {
     Ok(match request {

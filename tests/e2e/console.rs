@@ -1,13 +1,17 @@
 //! The web console, by plain HTTP and in a real browser.
 
 mod access;
+mod activity;
 mod approvals;
 mod browser;
 mod canvas;
 mod chat;
 mod editor;
 mod health;
+mod marks;
 mod pages;
+mod record;
+mod rooms;
 
 use dom_query::Document;
 use pinchbot_fakes::model::Step;
@@ -22,6 +26,17 @@ async fn start() -> (Bot, Console) {
     let bot = Bot::builder().with_console().start().await;
     let console = bot.console().await;
     (bot, console)
+}
+
+/// Anyone may write to this bot, in any group.
+async fn start_with_open_groups() -> (Bot, Console) {
+    let bot = Bot::builder().with_console().open().start().await;
+    let console = bot.console().await;
+    (bot, console)
+}
+
+fn refusal(status: u16, words: &str) -> Step {
+    Step::error(status, json!({"error": {"message": words}}))
 }
 
 fn canvas(title: &str, html: &str) -> Step {

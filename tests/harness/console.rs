@@ -36,8 +36,20 @@ impl Bot {
 }
 
 impl Console {
-    pub const PAGES: [&str; 9] =
-        ["chat", "activity", "approvals", "canvas", "workspace", "prompt", "jobs", "usage", "health"];
+    pub const PAGES: [&str; 12] = [
+        "chat",
+        "activity",
+        "rooms",
+        "approvals",
+        "record",
+        "marks",
+        "canvas",
+        "workspace",
+        "prompt",
+        "jobs",
+        "usage",
+        "health",
+    ];
 
     pub fn request(&self, method: Method, page: &str) -> RequestBuilder {
         self.client.request(method, self.link.join(page).unwrap()).header("cookie", &self.cookie)

@@ -36,11 +36,12 @@ pub async fn show(cx: PageContext, Query(Params { message }): Query<Params>) -> 
         |line: Line| if let LineContent::Canvas(title) = line.said { Some((line.message, title)) } else { None };
     let all: Vec<_> = lines.into_iter().filter_map(titled).collect();
     let current = all.iter().find(|(id, _)| Some(id) == message.as_ref()).or(all.first());
+    let language = cx.language;
     let content = html! {
-        (heading("Canvas", "Pages that the assistant has drawn. They run no script, and reach no network."))
+        (heading(&language.page_canvas(), &language.canvas_about()))
         #easel .live {
             @if all.len() as i64 >= MAX_CANVAS_PAGES {
-                p.notice.wary { "The canvas is full at " (MAX_CANVAS_PAGES) " pages. Remove some to make room." }
+                p.notice.wary { (language.canvas_has_no_space(MAX_CANVAS_PAGES)) }
             }
             @if let Some((shown, title)) = current {
                 .tabs {
@@ -53,10 +54,10 @@ pub async fn show(cx: PageContext, Query(Params { message }): Query<Params>) -> 
                 iframe.card sandbox="" title=(title) src=(cx.url("frame", &[("message", shown.as_str())])) {}
                 form.actions.quiet method="post" action=(cx.link(Page::Canvas, &[])) {
                     input type="hidden" name="message" value=(shown.as_str());
-                    details { summary { "Remove this page" } button.failed { "Yes, remove it" } }
+                    details { summary { (language.canvas_remove()) } button.failed { (language.confirm_removal()) } }
                 }
             } @else {
-                (empty(Page::Canvas, "Nothing yet. Ask for a chart, a table or a plan “on the canvas”."))
+                (empty(Page::Canvas, &language.canvas_is_empty()))
             }
         }
     };
@@ -72,7 +73,7 @@ pub async fn remove(cx: PageContext, Form(target): Form<MessageRef>) -> PageResu
 
 pub async fn frame(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
     let found = cx.app.store.read().line(&cx.session(), &target.message).await?;
-    let page = found.and_then(|(_, page)| page).context("That canvas is no longer kept.")?;
+    let page = found.and_then(|(_, page)| page).with_context(|| cx.language.no_longer_kept())?;
     Ok(([(header::CONTENT_SECURITY_POLICY, POLICY)], Html(format!("{START}{}", without_external_tags(&page))))
         .into_response())
 }
@@ -82,12 +83,26 @@ pub async fn frame(cx: PageContext, Query(target): Query<MessageRef>) -> PageRes
 fn without_external_tags(page: &str) -> Cow<'_, str> {
     static TAGS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
-            r"(?i-u)(</?)(?:(link|meta|base|area|embed|frame)|a|form|iframe|fencedframe|object)([\t\n\f\r />]|$)",
+            r"(?i-u)(</?)(link|meta|base|area|embed|frame|a|form|iframe|fencedframe|object|svg)([\t\n\f\r />]|$)",
         )
         .expect("the pattern is valid")
     });
-    // `basefont` has no end tag, shows nothing and may stand in the head.
-    TAGS.replace_all(page, |it: &Captures| [&it[1], it.get(2).map_or("span", |_| "basefont"), &it[3]].concat())
+    let mut open_drawings = 0_usize;
+    TAGS.replace_all(page, |it: &Captures| {
+        let (_, [opening, name, after]) = it.extract();
+        let renamed = match name.to_ascii_lowercase().as_str() {
+            "svg" => {
+                open_drawings = if opening == "<" { open_drawings + 1 } else { open_drawings.saturating_sub(1) };
+                name
+            }
+            // An HTML element would end the drawing. A browser reads this as a comment, and keeps what the link held.
+            "a" if open_drawings > 0 => return format!("<!a{after}"),
+            // `basefont` has no end tag, shows nothing and may stand in the head.
+            "link" | "meta" | "base" | "area" | "embed" | "frame" => "basefont",
+            _ => "span",
+        };
+        [opening, renamed, after].concat()
+    })
 }
 
 #[cfg(test)]
@@ -101,6 +116,11 @@ mod tests {
             ("<meta/http-equiv=refresh><base>", "<basefont/http-equiv=refresh><basefont>"),
             ("<a href=//a.test>x</a>", "<span href=//a.test>x</span>"),
             ("<iframe srcdoc='&lt;link>'></iframe>", "<span srcdoc='&lt;link>'></span>"),
+            (
+                "<svg><a href=//a.test><text>x</text></a></svg><a>",
+                "<svg><!a href=//a.test><text>x</text><!a></svg><span>",
+            ),
+            ("<svg><a title='><link '>", "<svg><!a title='><basefont '>"),
             ("<p title='<a '><link ", "<p title='<span '><basefont "),
             ("<article><abbr>a link</abbr><linearGradient/>", "<article><abbr>a link</abbr><linearGradient/>"),
         ];

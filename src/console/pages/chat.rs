@@ -1,22 +1,19 @@
 //! The chat. What is typed takes the same way as a platform's message: inbox, gate, turn and outbox.
 
-use anyhow::{Context, anyhow};
-use axum::{Form, body::Body as Stream, extract::Query, http::header, response::IntoResponse};
-use chrono::{DateTime, Utc};
+use anyhow::{Result, anyhow};
+use axum::{Form, extract::Query};
+use chrono::Utc;
 use maud::{Markup, html};
-use pinchbot_base::text;
+use pinchbot_base::{secrets, text};
 use pinchbot_common::{
     Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
     Untrusted, UserId,
 };
-use pinchbot_engine::{account::AccountKind, buttons::Pressed, inbox::Intake};
-use pinchbot_store::{Approval, Hold, Line, LineContent};
+use pinchbot_engine::{account::AccountKind, approvals::Answered, buttons::Pressed, inbox::Intake};
+use pinchbot_store::{Hold, Line, LineContent};
 use serde::Deserialize;
-use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio_util::io::ReaderStream;
-use url::form_urlencoded::byte_serialize;
 
-use super::{PageContext, PageResult, avatar};
+use super::{PageContext, PageResult, uploads};
 use crate::{
     console::{CONNECTOR, layout::Page, markdown, platform},
     terminal::OWNER,
@@ -25,65 +22,87 @@ use crate::{
 const MAX_MESSAGE_LENGTH: usize = 100_000;
 
 pub async fn show(cx: PageContext) -> PageResult {
+    let language = cx.language;
     let session = cx.session();
-    let open = cx.open_approvals().await?;
     let db = cx.app.store.read();
-    let lines = db.lines(&session).await?;
     let mut waiting = db.waiting(&session).await?;
+    let lines = db.lines(&session).await?;
     drop(db);
     waiting.retain(|it| AccountKind::of(&it.account) == AccountKind::Console);
+    let mut bubbles = Vec::new();
+    for line in &lines {
+        bubbles.push(bubble(&cx, line, outcome_of_request(&cx, line).await?));
+    }
     let name = cx.name();
-    let format_time = cx.time_formatter();
     let content = html! {
         .scroller {
             #lines .live role="log" data-busy[!waiting.is_empty()] {
                 @if lines.is_empty() {
                     .hello {
                         img.avatar src=(cx.avatar()) alt="";
-                        (markdown::render(&cx.app.language.greeting(&cx.agent.persona().identity)))
-                        p.soft { "Only you can read this chat. /help lists the commands." }
+                        (markdown::render(&language.greeting(&cx.agent.persona().identity)))
+                        p.soft { (language.chat_is_private()) }
                     }
                 }
-                @for line in &lines { (bubble(&cx, line, &open, &format_time)) }
+                @for bubble in bubbles { (bubble) }
                 @if let Some(first) = waiting.first() {
                     @match first.progress.as_ref().and_then(|progress| progress.hold.as_ref()) {
                         Some(Hold::Approval(_)) => a.status href=(cx.link(Page::Approvals, &[])) {
-                            "Waiting for your approval"
+                            (language.chat_awaits_approval())
                         },
-                        Some(Hold::RetryAt(at)) => p.status { "No model answers. The next try is at " (format_time(*at)) },
-                        None => p.status.thinking { (name) " is thinking" },
+                        Some(Hold::RetryAt(at)) => a.status href=(cx.link(Page::Health, &[])) {
+                            (language.chat_next_try()) " " (cx.time_formatter()(*at))
+                        },
+                        None => p.status.thinking { (language.chat_is_thinking(&name)) },
                     }
                 }
             }
         }
-        form.composer method="post" action=(cx.link(Page::Chat, &[])) {
-            input type="hidden" name="form" value=(fastrand::u64(..));
-            textarea name="text" rows="1" dir="auto" maxlength=(MAX_MESSAGE_LENGTH) aria-label="Message"
-                placeholder={ "Message " (name) } required autofocus {}
-            button.primary { "Send" }
+        form.composer method="post" action=(cx.link(Page::Chat, &[])) data-draft=(session.as_str()) {
+            input type="hidden" name="form" value=(fastrand::u64(..)) data-base;
+            (uploads::picker(&cx))
+            textarea name="text" rows="1" dir="auto" aria-label=(language.chat_placeholder(&name))
+                placeholder=(language.chat_placeholder(&name)) autofocus {}
+            button.primary { (language.send_button()) }
         }
     };
     cx.show(Page::Chat, content).await
 }
 
-fn bubble(cx: &PageContext, line: &Line, open: &[Approval], format_time: impl Fn(DateTime<Utc>) -> Markup) -> Markup {
+fn request_of(button: &Button) -> Option<&str> {
+    if let Some(Pressed::Approval { code, .. }) = Pressed::read(&button.data) { Some(code) } else { None }
+}
+
+/// What was decided, as Markdown, if the line asks for an approval that was answered elsewhere or has expired.
+async fn outcome_of_request(cx: &PageContext, line: &Line) -> Result<Option<String>> {
+    let Some(code) = line.buttons.iter().flatten().find_map(request_of) else { return Ok(None) };
+    let db = cx.app.store.read();
+    Ok(match db.approval(code).await? {
+        Some(approval) if approval.outcome.is_some() => Some(Answered::Now(approval).notice(&db, cx.language).await?),
+        Some(approval) if approval.expires_at > Utc::now() => None,
+        _ => Some(cx.language.request_has_expired()),
+    })
+}
+
+fn bubble(cx: &PageContext, line: &Line, outcome: Option<String>) -> Markup {
     let target = [("message", line.message.as_str())];
-    let is_open = |button: &Button| match Pressed::read(&button.data) {
-        Some(Pressed::Approval { code, .. }) => open.iter().any(|approval| approval.code == code),
-        _ => true,
+    let file = |url: String, name: &str, kind: FileKind| {
+        html! {
+            @if kind == FileKind::Photo { img src=(url) alt=(name); }
+            @else { a.card.chip href=(url) { (Page::Workspace.icon()) (name) } }
+        }
     };
-    let buttons: Vec<_> = line.buttons.iter().flatten().enumerate().filter(|(_, button)| is_open(button)).collect();
     html! {
         article.own[matches!(line.said, LineContent::Typed(_))] {
+            @for it in &line.uploads {
+                (file(cx.url("file", &[target[0], ("upload", &it.id.to_string())]), &it.name, it.kind))
+            }
             @match &line.said {
-                LineContent::Typed(text) => p.typed dir="auto" { (text) },
+                LineContent::Typed(text) => {
+                    @if !text.is_empty() { p.typed dir="auto" { (markdown::with_links(text)) } }
+                },
                 LineContent::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
-                LineContent::Sent(Body::File { name, kind: FileKind::Photo, .. }) => {
-                    img src=(cx.url("file", &target)) alt=(name);
-                },
-                LineContent::Sent(Body::File { name, .. }) => a.card.chip href=(cx.url("file", &target)) {
-                    (Page::Workspace.icon()) (name)
-                },
+                LineContent::Sent(Body::File { name, kind, .. }) => (file(cx.url("file", &target), name, *kind)),
                 LineContent::Sent(Body::Poll { question, options, .. }) => .prose {
                     p { (question) } ul { @for it in options { li { (it) } } }
                 },
@@ -91,12 +110,16 @@ fn bubble(cx: &PageContext, line: &Line, open: &[Approval], format_time: impl Fn
                     (Page::Canvas.icon()) (title)
                 },
             }
-            @if !buttons.is_empty() {
+            @if let Some(outcome) = outcome {
+                .outcome { (markdown::render(&secrets::scrub(&outcome))) }
+            } @else if !line.buttons.is_empty() {
                 form.actions method="post" action=(cx.url("press", &target)) {
-                    @for (index, it) in buttons { button name="button" value=(index) { (it.label) } }
+                    @for (index, it) in line.buttons.iter().flatten().enumerate() {
+                        button name="button" value=(index) { (it.label) }
+                    }
                 }
             }
-            footer.soft { (format_time(line.at)) @if let Some(emoji) = &line.reaction { " " (emoji) } }
+            footer.soft { (cx.time_formatter()(line.at)) @if let Some(emoji) = &line.reaction { " " (emoji) } }
         }
     }
 }
@@ -104,21 +127,26 @@ fn bubble(cx: &PageContext, line: &Line, open: &[Approval], format_time: impl Fn
 /// The form that sends a message.
 #[derive(Deserialize)]
 pub struct MessageForm {
-    /// A random number. Together with the text, it tells a form that was sent twice from a new message.
+    /// A random number. Together with the rest, it tells a form that was sent twice from a new message.
     form: u64,
     text: String,
+    /// As [`uploads::listed`] reads them.
+    #[serde(default)]
+    uploads: String,
 }
 
-pub async fn send(cx: PageContext, Form(MessageForm { form, text }): Form<MessageForm>) -> PageResult {
+pub async fn send(cx: PageContext, Form(MessageForm { form, text, uploads }): Form<MessageForm>) -> PageResult {
     let text = text::unix_lines(text).trim().to_owned();
     if text.chars().count() > MAX_MESSAGE_LENGTH {
-        return Err(anyhow!("A message has at most {MAX_MESSAGE_LENGTH} characters.").into());
+        return Err(anyhow!(cx.language.chat_too_long(MAX_MESSAGE_LENGTH)).into());
     }
-    if !text.is_empty() {
-        let envelope = cx.envelope(text::fingerprint(&format!("{form} {text}")), &text);
+    let mut envelope = cx.envelope(text::fingerprint(&format!("{form} {text}{uploads}")), &text);
+    let uploads = uploads::listed(&cx, &uploads).await?;
+    if !text.is_empty() || !uploads.is_empty() {
+        envelope.content.attachments = uploads.iter().map(|it| platform::attachment(&cx.agent, it)).collect();
+        let line = Line { uploads, ..Line::new(envelope.trusted.message.clone(), LineContent::Typed(text)) };
         let mut tx = cx.app.store.begin().await?;
-        tx.add_line(&cx.session(), &Line::new(envelope.trusted.message.clone(), LineContent::Typed(text)), None)
-            .await?;
+        tx.add_line(&cx.session(), &line, None).await?;
         tx.commit().await?;
         cx.accept(Event::Message(envelope)).await;
     }
@@ -148,31 +176,13 @@ pub async fn press(cx: PageContext, Query(target): Query<MessageRef>, Form(press
     cx.redirect_to(Page::Chat, &[])
 }
 
-/// Serves a file from the chat. All but pictures are downloads, so that none can run as one of the console's pages.
-pub async fn file(cx: PageContext, Query(target): Query<MessageRef>) -> PageResult {
-    const GONE: &str = "That file is no longer kept.";
-    let found = cx.app.store.read().line(&cx.session(), &target.message).await?;
-    let Some((Line { message, said: LineContent::Sent(Body::File { name, .. }), .. }, _)) = found else {
-        return Err(anyhow!(GONE).into());
-    };
-    let path = platform::file_folder(&cx.agent).join(message.as_str());
-    let mut file = BufReader::new(tokio::fs::File::open(path).await.context(GONE)?);
-    let kind = avatar::picture_type(file.fill_buf().await?);
-    let name = byte_serialize(name.as_bytes()).collect::<String>().replace('+', "%20");
-    let disposition = format!("{}; filename*=UTF-8''{name}", if kind.is_some() { "inline" } else { "attachment" });
-    let headers = [
-        (header::CONTENT_TYPE, kind.unwrap_or("application/octet-stream")),
-        (header::CONTENT_DISPOSITION, &disposition),
-    ];
-    Ok((headers, Stream::from_stream(ReaderStream::new(file))).into_response())
-}
-
 impl PageContext {
     pub(super) fn envelope(&self, id: i64, text: &str) -> Box<Envelope> {
         let trusted = Trusted {
             bot: UserId::new(CONNECTOR.name),
             address: ChatId::new(&self.agent.id).into(),
             message: MessageId::new(format!("{id:x}")),
+            sender: self.sender.clone(),
             ..self.origin().message
         };
         let command = Command::parse(text, "");

@@ -9,6 +9,7 @@ use pinchbot_common::{ChatId, UserId, Venue};
 use pinchbot_engine::{
     context::{TurnContext, TurnKind},
     gate::Gate,
+    notice::Language,
     prompt::Prompt,
     tools::Toolset,
     turn::PastRequest,
@@ -21,8 +22,9 @@ use tokio::task::spawn_blocking;
 
 use super::{PageContext, PageResult};
 use crate::console::{
-    chart::{bar, count, legend},
+    chart::{bar, count, exact, legend},
     layout::{Page, heading},
+    markdown,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -35,21 +37,53 @@ enum Audience {
     Subagent,
 }
 
-/// Each audience with its name in a link and its title. The order must match that of [`Audience`].
-const AUDIENCES: [(Audience, &str, &str); 4] = [
-    (Audience::Owner, "owner", "You, in private"),
-    (Audience::Group, "group", "A group"),
-    (Audience::Guest, "guest", "A guest's direct chat"),
-    (Audience::Subagent, "subagent", "A subagent"),
+/// Each audience with its name in a link. The order must match that of [`Audience`].
+const AUDIENCES: [(Audience, &str); 4] = [
+    (Audience::Owner, "owner"),
+    (Audience::Group, "group"),
+    (Audience::Guest, "guest"),
+    (Audience::Subagent, "subagent"),
 ];
 
-/// A category of the chart: its CSS class and its name.
-type Category = (&'static str, &'static str);
+impl Audience {
+    fn title(self, language: Language) -> String {
+        match self {
+            Self::Owner => language.audience_owner(),
+            Self::Group => language.audience_group(),
+            Self::Guest => language.audience_guest(),
+            Self::Subagent => language.audience_subagent(),
+        }
+    }
+}
 
-const INSTRUCTIONS: Category = ("first", "Instructions");
-const FILES: Category = ("second", "Workspace files");
-const TOOLS: Category = ("third", "Tools");
-const MESSAGES: Category = ("second", "Messages");
+/// A category of the chart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Category {
+    Instructions,
+    Files,
+    Tools,
+    Messages,
+}
+
+impl Category {
+    /// Its CSS class.
+    fn colour(self) -> &'static str {
+        match self {
+            Self::Instructions => "first",
+            Self::Files | Self::Messages => "second",
+            Self::Tools => "third",
+        }
+    }
+
+    fn title(self, language: Language) -> String {
+        match self {
+            Self::Instructions => language.pieces_instructions(),
+            Self::Files => language.pieces_files(),
+            Self::Tools => language.pieces_tools(),
+            Self::Messages => language.pieces_messages(),
+        }
+    }
+}
 
 /// One part of a request, such as a file, a tool or a message.
 struct Piece {
@@ -66,7 +100,7 @@ impl Piece {
 
     fn of_tool(tool: &ToolSpec) -> Self {
         let text = format!("{}\n\n{:#}", tool.description, serde_json::json!(tool.parameters));
-        Self { category: TOOLS, name: tool.name.to_string(), tokens: tool.tokens() as u64, text }
+        Self { category: Category::Tools, name: tool.name.to_string(), tokens: tool.tokens() as u64, text }
     }
 }
 
@@ -94,6 +128,7 @@ pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
 
 fn compare(cx: &PageContext, chosen: Audience, grants: &Grants, mcp_tools: &[McpTool]) -> Result<Markup> {
     let app = &cx.app;
+    let language = cx.language;
     let mut all = Vec::new();
     for (audience, ..) in AUDIENCES {
         let context = context(cx, audience, grants)?;
@@ -103,26 +138,28 @@ fn compare(cx: &PageContext, chosen: Audience, grants: &Grants, mcp_tools: &[Mcp
     }
     let max = all.iter().map(|(pieces, ..)| total(pieces)).max().unwrap_or_default();
     let (shown, prompt, context) = &all[chosen as usize];
-    let categories = [INSTRUCTIONS, FILES, TOOLS];
+    let for_answer = context.window.saturating_sub(prompt.tokens + prompt.history_allowance);
+    let [window, used, for_answer, left] =
+        [context.window, prompt.tokens, for_answer, prompt.history_allowance].map(|tokens| exact(tokens as u64));
+    let categories = [Category::Instructions, Category::Files, Category::Tools];
     Ok(html! {
-        (heading("Prompt", "What the model is sent before anyone has said a word, in estimated tokens."))
+        (heading(&language.page_prompt(), &language.prompt_about()))
         section.card.padded.audiences {
-            (legend(&categories))
-            @for ((audience, name, title), (pieces, ..)) in AUDIENCES.into_iter().zip(&all) {
+            (legend(&categories.map(|it| (it.colour(), it.title(language)))))
+            @for ((audience, name), (pieces, ..)) in AUDIENCES.into_iter().zip(&all) {
                 a href=(cx.link(Page::Prompt, &[("as", name)])) aria-current=(audience == chosen) {
-                    .between { span { (title) } span.figure { (count(total(pieces))) } }
+                    .between { span { (audience.title(language)) } span.figure { (count(total(pieces))) } }
                     (bar(&sums(pieces, &categories), max))
                 }
             }
             p.soft.small {
-                "That leaves " (count(prompt.history_allowance as u64)) " of " (context.models.primary().reference()) "’s "
-                (count(context.window as u64)) " for the conversation."
+                (language.window_shares(context.models.primary().reference(), &window, &used, &for_answer, &left))
             }
         }
         @for (name, trouble) in &prompt.troubles {
-            p.notice.wary { (app.language.file_trouble(name, trouble).replace('\\', "")) }
+            .notice.wary { (markdown::render(&language.file_trouble(name, trouble))) }
         }
-        (listing(shown, &categories))
+        (listing(language, shown, &categories))
     })
 }
 
@@ -152,31 +189,33 @@ fn pieces(prompt: &Prompt) -> Vec<Piece> {
     let parts = prompt.parts.iter().map(|part| {
         let (text, after) = rest.split_at_checked(part.bytes).unwrap_or((rest, ""));
         rest = after;
-        let category = if part.is_file { FILES } else { INSTRUCTIONS };
+        let category = if part.is_file { Category::Files } else { Category::Instructions };
         Piece { category, name: part.name.clone(), tokens: part.tokens as u64, text: text.trim().to_owned() }
     });
     parts.chain(prompt.tools.iter().map(Piece::of_tool)).collect()
 }
 
 async fn past(cx: &PageContext, id: i64) -> Result<Markup> {
+    let language = cx.language;
     let db = cx.app.store.read();
-    let turn = db.past_turn(id).await?.context("That message has had no turn, or it is no longer kept.")?;
+    let turn = db.past_turn(id).await?.with_context(|| language.no_longer_kept())?;
     let agent = cx.app.agent(turn.session.agent());
-    agent.filter(|agent| !agent.has_own_owner()).context("That turn was not one of your agents'.")?;
+    agent.filter(|agent| !agent.has_own_owner()).with_context(|| language.private_to_another())?;
     let past = PastRequest::load(&db, id).await?;
     drop(db);
-    let mut pieces = vec![Piece::new(INSTRUCTIONS, "system prompt", past.system.clone())];
+    let mut pieces = vec![Piece::new(Category::Instructions, "system prompt", past.system.clone())];
     pieces.extend(past.tools.iter().map(Piece::of_tool));
-    pieces
-        .extend(past.messages.iter().map(Message::role_and_text).map(|(role, text)| Piece::new(MESSAGES, role, text)));
-    let categories = [INSTRUCTIONS, MESSAGES, TOOLS];
+    pieces.extend(
+        past.messages.iter().map(Message::role_and_text).map(|(role, text)| Piece::new(Category::Messages, role, text)),
+    );
+    let categories = [Category::Instructions, Category::Messages, Category::Tools];
     Ok(html! {
-        (heading(&format!("Turn {id}"), &format!("Its last request to {}, in estimated tokens.", past.model())))
+        (heading(&language.turn_number(id), &language.turn_about(past.model())))
         section.card.padded.audiences {
-            .between { (legend(&categories)) span.figure { (count(total(&pieces))) } }
+            .between { (legend(&categories.map(|it| (it.colour(), it.title(language))))) span.figure { (count(total(&pieces))) } }
             (bar(&sums(&pieces, &categories), total(&pieces)))
         }
-        (listing(&pieces, &categories))
+        (listing(language, &pieces, &categories))
     })
 }
 
@@ -187,16 +226,16 @@ fn total(pieces: &[Piece]) -> u64 {
 fn sums(pieces: &[Piece], categories: &[Category]) -> Vec<(&'static str, u64)> {
     let sum =
         |category: &Category| pieces.iter().filter(|piece| piece.category == *category).map(|piece| piece.tokens).sum();
-    categories.iter().map(|category| (category.0, sum(category))).collect()
+    categories.iter().map(|category| (category.colour(), sum(category))).collect()
 }
 
-fn listing(pieces: &[Piece], categories: &[Category]) -> Markup {
+fn listing(language: Language, pieces: &[Piece], categories: &[Category]) -> Markup {
     let max = pieces.iter().map(|piece| piece.tokens).max().unwrap_or_default();
     html! {
         .thirds {
             @for (category, (class, sum)) in categories.iter().zip(sums(pieces, categories)).filter(|(_, (_, sum))| *sum > 0) {
                 section.card.padded {
-                    .between { h2 { (category.1) } span.soft.figure { (count(sum)) } }
+                    .between { h2 { (category.title(language)) } span.soft.figure { (count(sum)) } }
                     @for piece in pieces.iter().filter(|piece| piece.category == *category) {
                         details.piece {
                             summary {

@@ -1,29 +1,28 @@
-//! The editor. A save is a revision like the assistant's own, and is refused if the file is no longer as it was shown.
+//! The Workspace page: a folder's names, and one file with its history.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Read,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
-use axum::{Form, extract::Query, http::StatusCode, response::IntoResponse};
+use axum::{Form, extract::Query};
 use maud::{Markup, html};
-use pinchbot_base::{scope::Scope, text};
-use pinchbot_engine::edits::{self, Author};
+use pinchbot_base::scope::Scope;
 use pinchbot_store::Revision;
-use pinchbot_workspace::{Content, Edit, FileError};
+use pinchbot_workspace::{Content, FileError, PROMPT_FILES};
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
 
-use super::{PageContext, PageResult};
-use crate::console::{
-    layout::{Page, heading},
-    markdown::diff,
+use super::{
+    PageContext, PageResult, avatar,
+    editor::{self, Draft, SaveForm},
+    uploads,
 };
+use crate::console::layout::{Page, heading};
 
-pub const MAX_EDITED_BYTES: usize = 512 << 10;
 const MAX_LISTED: usize = 200;
 const REVISIONS: i64 = 20;
-const MAX_DIFF_LENGTH: usize = 20_000;
-const CHANGED: &str = "This file has changed since you opened it, so nothing was saved. Your text is still below, \
-    and saving it again would make these changes:";
 
 /// The query of the Workspace page.
 #[derive(Deserialize)]
@@ -31,183 +30,174 @@ pub struct Params {
     #[serde(default)]
     path: PathBuf,
     saved: Option<String>,
+    /// The folder is listed whole, however long it is.
+    all: Option<String>,
     /// A revision to undo in the editor's text, for the owner to review and save.
     without: Option<i64>,
-}
-
-/// What the editor holds.
-struct Draft {
-    edit: Edit,
-    notice: Option<Markup>,
+    /// The same for a revision and all that came after it.
+    before: Option<i64>,
 }
 
 pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
-    let agent = cx.agent.clone();
-    let path = params.path.clone();
-    let opened = spawn_blocking(move || {
-        if path.as_os_str().is_empty() {
-            return Ok(None);
-        }
-        match agent.workspace.files(&Scope::Private).plan(&path, |text| Ok(text.unwrap_or_default().to_owned())) {
-            Err(FileError::NotAFile) => Ok(None),
-            planned => planned.map(Some),
-        }
-    });
-    let Some(mut edit) = opened.await?.with_context(|| format!("Cannot open {}", params.path.display()))? else {
-        return page(&cx, &params.path, None).await;
-    };
-    let mut notice = params.saved.map(|_| html! { p.notice role="status" { "Saved." } });
-    if let Some(id) = params.without {
-        let revision = history(&cx, &edit.path).await?.into_iter().find(|revision| revision.id == id);
-        let undone = revision.and_then(|revision| revision.splice.undo(&edit.after));
-        edit.after = undone.context("Those lines have been changed again since, so it cannot be taken back.")?;
-        notice = Some(review("Nothing is saved yet. Saving will make these changes:", &edit));
-    }
-    page(&cx, &parent(&edit.path), Some(Draft { edit, notice })).await
-}
-
-/// The form that saves a file.
-#[derive(Deserialize)]
-pub struct SaveForm {
-    path: PathBuf,
-    /// The [`version`] that the text was made from.
-    from: i64,
-    text: String,
-}
-
-pub async fn save(cx: PageContext, Form(saved): Form<SaveForm>) -> PageResult {
-    let agent = cx.agent.clone();
-    let path = saved.path.clone();
-    let from = saved.from;
-    let planning = spawn_blocking(move || {
-        // A browser sends CRLF whatever the file had.
-        let text = text::unix_lines(saved.text);
-        agent.workspace.files(&Scope::Private).plan(&saved.path, |before| {
-            let had_crlf = before.is_some_and(|it| it.contains("\r\n"));
-            Ok::<_, FileError>(if had_crlf { text.replace('\n', "\r\n") } else { text })
-        })
-    });
-    let edit = planning.await?.with_context(|| format!("Cannot save {}", path.display()))?;
-    let outcome = if edit.changes_nothing() {
-        Ok(())
-    } else if version(&edit) != from {
-        Err(FileError::Changed)
+    let language = cx.language;
+    let path = &params.path;
+    let content = if path.as_os_str().is_empty() {
+        desk(&cx, path, None, params.all.is_some()).await?
+    } else if is_a_picture(&cx, path).await? {
+        let name = path.to_string_lossy();
+        let picture = html! {
+            figure.card.padded { h2 { (name) } img src=(cx.url("picture", &[("path", &name)])) alt=(name); }
+        };
+        desk(&cx, &parent(path), Some((path, picture)), false).await?
     } else {
-        let mut change = cx.app.change().await?;
-        let written = edits::write_all(&mut change, &cx.agent, std::slice::from_ref(&edit), Author::Owner).await?;
-        change.commit().await?;
-        written.map(drop)
-    };
-    let notice = match outcome {
-        Ok(()) => return cx.redirect_to(Page::Workspace, &[("path", &edit.path.to_string_lossy()), ("saved", "1")]),
-        Err(FileError::Changed) => review(CHANGED, &edit),
-        Err(why) => html! { p.notice.wary role="alert" { "Nothing was saved: " (why) } },
-    };
-    let page = page(&cx, &parent(&edit.path), Some(Draft { edit, notice: Some(notice) })).await?;
-    Ok((StatusCode::CONFLICT, page).into_response())
-}
-
-/// A hash of the text that the edit starts from. The brackets make leading and trailing whitespace count.
-fn version(edit: &Edit) -> i64 {
-    edit.before.as_ref().map_or(0, |text| text::fingerprint(&format!("[{text}]")))
-}
-
-fn parent(path: &Path) -> PathBuf {
-    path.parent().unwrap_or(path).to_owned()
-}
-
-fn review(words: &str, edit: &Edit) -> Markup {
-    html! { .notice.wary.stack role="alert" { p { (words) } pre { (diff(&edit.diff())) } } }
-}
-
-async fn history(cx: &PageContext, path: &Path) -> Result<Vec<Revision>> {
-    cx.app.store.read().revisions_of(&cx.agent.id, path, REVISIONS).await
-}
-
-async fn page(cx: &PageContext, folder: &Path, draft: Option<Draft>) -> PageResult {
-    let agent = cx.agent.clone();
-    let path = folder.to_owned();
-    let mut names = match spawn_blocking(move || agent.workspace.files(&Scope::Private).read(&path)).await? {
-        Ok(Content::Listing(names)) => names,
-        _ => Vec::new(),
-    };
-    names.retain(|name| !name.starts_with('.'));
-    // A long folder usually holds daily notes, whose last names are the newest, so the first names are dropped.
-    let left_out = names.drain(..names.len().saturating_sub(MAX_LISTED)).count();
-    let link = |path: &Path| cx.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
-    let editor = match &draft {
-        Some(draft) => Some(editor(cx, draft, &history(cx, &draft.edit.path).await?)),
-        None => None,
-    };
-    let content = html! {
-        (heading("Workspace", "The files that make the assistant. A change counts from the next message."))
-        .desk {
-            @if let Some(editor) = editor { .stack { (editor) } }
-            .card.files {
-                @if let Some(above) = folder.parent() { a.soft href=(link(above)) { "← " (folder.display()) } }
-                @if left_out > 0 { p.soft.small { (left_out) " earlier names are left out" } }
-                @for name in &names {
-                    @let path = folder.join(name);
-                    a href=(link(&path)) aria-current=(draft.as_ref().is_some_and(|it| it.edit.path == path)) {
-                        span.cut { (name) }
-                        @if cx.agent.workspace.shared().contains(&path) {
-                            span.pill title="Groups can read it" { "shared" }
-                        }
-                    }
-                }
-                form action=(Page::Workspace.path()) {
-                    input type="hidden" name="agent" value=(cx.agent.id);
-                    input name="path" aria-label="Path to open or create" required
-                        placeholder="Open or create a path…";
-                }
+        match editor::open(&cx, path).await? {
+            Err(FileError::NotAFile) => desk(&cx, path, None, params.all.is_some()).await?,
+            opened => {
+                let mut draft = opened.with_context(|| language.cannot_open_path(&path.to_string_lossy()))?;
+                take_back(&cx, &mut draft, &params).await?;
+                let notice = html! {
+                    @if draft.is_unsaved { (editor::review(&cx, &language.not_saved_yet(), &draft.edit)) }
+                    @else if params.saved.is_some() { p #saved .notice role="status" { (language.is_saved()) } }
+                };
+                with_editor(&cx, &draft, notice).await?
             }
         }
     };
     cx.show(Page::Workspace, content).await
 }
 
-fn editor(cx: &PageContext, Draft { edit, notice }: &Draft, revisions: &[Revision]) -> Markup {
+/// Undoes in the draft the revisions that the query names.
+async fn take_back(cx: &PageContext, draft: &mut Draft, params: &Params) -> Result<()> {
+    let Some(oldest) = params.without.or(params.before) else { return Ok(()) };
+    let mut revisions = history(cx, &draft.edit.path).await?;
+    revisions.retain(|it| !it.is_undone && (it.id == oldest || (params.before.is_some() && it.id > oldest)));
+    revisions.last().filter(|it| it.id == oldest).with_context(|| cx.language.no_longer_kept())?;
+    for revision in revisions {
+        draft.edit.after = revision.splice.undo(&draft.edit.after).with_context(|| cx.language.changed_again())?;
+    }
+    draft.is_unsaved = true;
+    Ok(())
+}
+
+pub async fn save(cx: PageContext, Form(form): Form<SaveForm>) -> PageResult {
+    let draft = editor::save(&cx, form).await?;
+    if draft.is_unsaved {
+        let content = with_editor(&cx, &draft, html! {}).await?;
+        return editor::show_clash(&cx, Page::Workspace, &draft.edit, content).await;
+    }
+    cx.redirect_to(Page::Workspace, &[("path", &draft.edit.path.to_string_lossy()), ("saved", "1")])
+}
+
+pub async fn picture(cx: PageContext, Query(Params { path, .. }): Query<Params>) -> PageResult {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let file = spawn_blocking(move || cx.agent.workspace.files(&Scope::Private).open(&path)).await??;
+    Ok(uploads::as_response(file.into(), &name).await?)
+}
+
+async fn is_a_picture(cx: &PageContext, path: &Path) -> Result<bool> {
+    let agent = cx.agent.clone();
+    let path = path.to_owned();
+    let judging = spawn_blocking(move || {
+        let mut head = [0; 12];
+        agent.workspace.files(&Scope::Private).open(&path).ok()?.read_exact(&mut head).ok()?;
+        avatar::picture_type(&head)
+    });
+    Ok(judging.await?.is_some())
+}
+
+fn parent(path: &Path) -> PathBuf {
+    path.parent().unwrap_or(path).to_owned()
+}
+
+async fn history(cx: &PageContext, path: &Path) -> Result<Vec<Revision>> {
+    cx.app.store.read().revisions_of(&cx.agent.id, path, REVISIONS).await
+}
+
+async fn with_editor(cx: &PageContext, draft: &Draft, notice: Markup) -> Result<Markup> {
+    let language = cx.language;
+    let edit = &draft.edit;
     let path = edit.path.to_string_lossy();
-    let format_time = cx.time_formatter();
-    // A browser would alter a NUL, and a much larger text would not fit in the form.
-    let is_editable = notice.is_some() || (edit.after.len() <= MAX_EDITED_BYTES && !edit.after.contains('\0'));
-    let readers =
-        if cx.agent.shows_rooms(edit) { "Groups can read this file." } else { "Groups cannot read this file." };
-    html! {
-        @if let Some(notice) = notice { (notice) }
-        @if is_editable {
-            form.card.editor method="post" action=(cx.link(Page::Workspace, &[])) {
-                input type="hidden" name="path" value=(path);
-                input type="hidden" name="from" value=(version(edit));
-                .between {
-                    .grow { h2 { (path) } p.soft.small { @if edit.before.is_none() { "New. " } (readers) } }
-                    button.primary { "Save" }
-                }
-                // A browser drops a textarea's first line break, so one is added.
-                textarea name="text" aria-label=(path) spellcheck="false" { "\n" (edit.after) }
-            }
-        } @else {
-            p.notice.wary {
-                (path) " is not plain text of at most " (MAX_EDITED_BYTES >> 10) " KB, so it cannot be edited here."
-            }
-        }
+    let is_read_by_groups = cx.agent.shows_rooms(edit) || cx.agent.workspace.room_of(edit).is_some();
+    let readers = if is_read_by_groups { language.groups_can_read() } else { language.groups_cannot_read() };
+    let about = if edit.before.is_none() { format!("{} {readers}", language.file_is_new()) } else { readers };
+    let revisions = history(cx, &edit.path).await?;
+    let link = |how, id: &i64| cx.link(Page::Workspace, &[("path", &path), (how, &id.to_string())]);
+    let shown = html! {
+        (notice)
+        (editor::form(cx, &cx.link(Page::Workspace, &[]), draft, &path, &about))
         @if !revisions.is_empty() {
             section.card.padded {
-                h2 { "History" }
-                @for Revision { id, splice, made_at, is_undone, .. } in revisions {
+                h2 { (language.revisions_heading()) }
+                @for Revision { id, splice, made_at, is_undone, .. } in &revisions {
                     details.revision {
                         summary {
-                            "Change " (id) span.soft { " · " (format_time(*made_at)) @if *is_undone { " · taken back" } }
+                            (language.revision_number(*id))
+                            span.soft {
+                                " · " (cx.time_formatter()(*made_at))
+                                @if *is_undone { " · " (language.revision_is_undone()) }
+                            }
                         }
-                        pre { (diff(&text::clip(&splice.diff(), MAX_DIFF_LENGTH))) }
+                        (editor::changes(cx, &splice.diff()))
                         @if !is_undone {
-                            a.small href=(cx.link(Page::Workspace, &[("path", &path), ("without", &id.to_string())])) {
-                                "Take this back…"
+                            .actions.small {
+                                a href=(link("without", id)) { (language.revision_take_back()) }
+                                a href=(link("before", id)) { (language.revision_restore()) }
                             }
                         }
                     }
                 }
             }
         }
-    }
+    };
+    desk(cx, &parent(&edit.path), Some((&edit.path, shown)), false).await
+}
+
+/// The folder's names, beside the file that is open.
+async fn desk(cx: &PageContext, folder: &Path, open: Option<(&Path, Markup)>, lists_all: bool) -> Result<Markup> {
+    let language = cx.language;
+    let agent = cx.agent.clone();
+    let path = folder.to_owned();
+    let names = match spawn_blocking(move || agent.workspace.files(&Scope::Private).read(&path)).await? {
+        Ok(Content::Listing(names)) => names,
+        _ => Vec::new(),
+    };
+    let is_a_prompt_file = |name: &String| folder.as_os_str().is_empty() && PROMPT_FILES.contains(&name.as_str());
+    let (first, mut rest): (Vec<_>, Vec<_>) =
+        names.into_iter().filter(|it| !it.starts_with('.')).partition(is_a_prompt_file);
+    let folders: Vec<_> = rest.extract_if(.., |name| name.ends_with('/')).collect();
+    // A long folder usually holds daily notes, whose last names are the newest, so the first names are dropped.
+    let left_out = if lists_all { 0 } else { rest.drain(..rest.len().saturating_sub(MAX_LISTED)).count() };
+    let link = |path: &Path| cx.link(Page::Workspace, &[("path", &path.to_string_lossy())]);
+    let entry = |name: &String| {
+        let path = folder.join(name);
+        html! {
+            a href=(link(&path)) aria-current=(open.as_ref().is_some_and(|(open, _)| *open == path)) {
+                span.cut { (name) }
+                @if cx.agent.workspace.shared().contains(&path) {
+                    span.pill title=(language.groups_can_read()) { (language.file_is_shared()) }
+                }
+            }
+        }
+    };
+    Ok(html! {
+        (heading(&language.page_workspace(), &language.workspace_about()))
+        .desk {
+            @if let Some((_, shown)) = &open { .stack { (shown) } }
+            .card.files {
+                @if let Some(above) = folder.parent() { a.soft href=(link(above)) { "← " (folder.display()) } }
+                @for name in first.iter().chain(&folders) { (entry(name)) }
+                @if left_out > 0 {
+                    a.soft href=(cx.link(Page::Workspace, &[("path", &folder.to_string_lossy()), ("all", "1")])) {
+                        (language.show_all_names(left_out))
+                    }
+                }
+                @for name in &rest { (entry(name)) }
+                form action=(Page::Workspace.path()) {
+                    input type="hidden" name="agent" value=(cx.agent.id);
+                    input name="path" aria-label=(language.path_placeholder()) required
+                        placeholder=(language.path_placeholder());
+                }
+            }
+        }
+    })
 }

@@ -8,7 +8,7 @@ use crate::{app::Change, edits, gate::Gate, outbox};
 
 /// Only the owner of the workspace's agent is heeded.
 pub(super) async fn take_back(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, number: i64) -> Result<()> {
-    let revision = edits::find_revision(&change.db, number).await?;
+    let revision = change.db.revision(number).await?;
     let agent = revision.as_ref().map_or(Some(gate.agent), |revision| change.app.agent(&revision.agent));
     if !agent.is_some_and(|agent| agent.owners(gate.account, gate.grants).contains(&press.sender.id)) {
         return Ok(());
@@ -20,9 +20,9 @@ pub(super) async fn take_back(gate: &Gate<'_>, change: &mut Change<'_>, press: &
         // A double tap, or the platform's repeat of a press, is not worth a second message.
         Some(revision) if revision.is_undone => return Ok(()),
         Some(revision) => match edits::undo(change, &revision).await {
-            Ok(()) => language.change_undone(),
+            Ok(true) => language.change_undone(),
             Err(error) if is_from_a_statement(&error) => return Err(error),
-            Err(_) => language.change_not_undone(number),
+            Ok(false) | Err(_) => language.change_not_undone(number),
         },
     };
     outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await

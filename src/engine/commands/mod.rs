@@ -1,5 +1,6 @@
 //! Chat commands. Only `/compact`, `/catchup` and a skill's command cost a model call.
 
+mod activation;
 mod admin_acts;
 mod approve;
 mod forget;
@@ -33,12 +34,14 @@ use crate::{
 };
 
 pub use self::{
+    activation::Activation,
     admin_acts::note_admin_act,
     forget::asks_to_be_forgotten,
     inline::is_stop_word,
     menu::publish_menu,
     parse::{Intent, Invocation, TurnRequest, intent, recognise},
     permission::{Declined, decline},
+    rules::set_rules,
     table::{COMMANDS, Command, names},
 };
 
@@ -75,7 +78,7 @@ pub async fn run(
         Command::Model | Command::Think | Command::Reasoning | Command::Verbose | Command::Usage | Command::Queue => {
             settings::change_settings(gate, change, message, command, arguments).await?
         }
-        Command::Activation => settings::activate(gate, change, message, arguments).await?,
+        Command::Activation => activation::activate(gate, change, message, arguments).await?,
         Command::Forget => forget::forget(gate, change, message, arguments).await?,
         Command::Privacy => privacy::privacy(gate, change, message).await?,
         Command::Subagents => stop::subagents(change, message, arguments).await?,

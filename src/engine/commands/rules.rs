@@ -9,7 +9,7 @@ use super::{first_word, means_off};
 use crate::{
     app::Change,
     gate::{Gate, Incoming},
-    notice::plain,
+    notice::{Language, plain},
 };
 
 /// In characters. They are paid for with every request in the room.
@@ -45,11 +45,7 @@ pub(super) async fn rules(
             format!("{}\n\n{}", language.rules_are(), quoted.join("\n\n"))
         });
     }
-    let length = text.chars().count();
-    if length > MAX_LENGTH {
-        return Ok(language.text_too_long(length, MAX_LENGTH));
-    }
-    let text = (!means_off(text)).then(|| secrets::scrub(text).into_owned());
+    let text = (!means_off(text)).then_some(text);
     let answer = match (server, &text) {
         (None, Some(_)) => language.rules_set(),
         (None, None) => language.rules_cleared(),
@@ -57,6 +53,21 @@ pub(super) async fn rules(
         (Some(_), None) => language.server_rules_cleared(),
     };
     let place = server.cloned().map_or_else(|| RuledPlace::Room(gate.room_id(command)), RuledPlace::Server);
-    change.db.decide_in_room(&gate.account.name, RoomDecision::Rules { place, text }).await?;
-    Ok(answer)
+    Ok(set_rules(gate, change, place, text, language).await?.err().unwrap_or(answer))
+}
+
+/// With no text it clears them. The inner error is the notice that refuses a text.
+pub async fn set_rules(
+    gate: &Gate<'_>,
+    change: &mut Change<'_>,
+    place: RuledPlace,
+    text: Option<&str>,
+    language: Language,
+) -> Result<Result<(), String>> {
+    let length = text.unwrap_or_default().chars().count();
+    if length > MAX_LENGTH {
+        return Ok(Err(language.text_too_long(length, MAX_LENGTH)));
+    }
+    let text = text.map(|text| secrets::scrub(text).into_owned());
+    change.db.decide_in_room(&gate.account.name, RoomDecision::Rules { place, text }).await.map(Ok)
 }

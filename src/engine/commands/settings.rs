@@ -1,8 +1,8 @@
-//! The commands that set something for a session: `/model`, `/think`, `/queue` and their kin, and `/activation`.
+//! The commands that set something for a session: `/model`, `/think`, `/queue` and their kin.
 
 use anyhow::Result;
-use pinchbot_common::{Trusted, Venue};
-use pinchbot_store::{Decision, Origin, OutboundMessage, Preferences, Task};
+use pinchbot_common::Trusted;
+use pinchbot_store::{Origin, OutboundMessage, Preferences, Task};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -14,8 +14,7 @@ use crate::{
     context::TurnContext,
     gate::{Gate, Incoming, Standing},
     notice::plain,
-    outbox::{self, advise_on_hearing},
-    sessions,
+    outbox, sessions,
 };
 
 const MAX_BUTTONS: usize = 20;
@@ -174,40 +173,6 @@ pub(super) async fn list_models(gate: &Gate<'_>, change: &mut Change<'_>, messag
     let in_a_row = if buttons.len() > 10 { 4 } else { 2 };
     let buttons = buttons.chunks(in_a_row).map(<[_]>::to_vec).collect();
     outbox::reply_to(change, gate.account, trusted, OutboundMessage { buttons, ..markdown.into() }).await
-}
-
-pub(super) async fn activate(
-    gate: &Gate<'_>,
-    change: &mut Change<'_>,
-    message: &Incoming<'_>,
-    value: &str,
-) -> Result<String> {
-    let trusted = &message.envelope.trusted;
-    let language = message.language;
-    let spec = Command::Activation.spec();
-    let value = value.to_lowercase();
-    if trusted.venue == Venue::Direct {
-        return Ok(language.only_in_groups());
-    } else if !spec.choices.contains(&value.as_str()) {
-        let current = if gate.answers_everything(trusted, &gate.rules(trusted)) {
-            "always"
-        } else if gate.listens(trusted) {
-            "listen"
-        } else {
-            "mention"
-        };
-        return Ok(language.setting_usage(spec.names[0], current, &spec.choices_in_code()));
-    }
-    let always = value == "always";
-    let listens = value == "listen";
-    change
-        .db
-        .decide(&gate.account.name, &Decision::Activate { room: gate.activation_id(trusted), always, listens })
-        .await?;
-    if always || listens {
-        advise_on_hearing(change, gate.account, &trusted.address.chat);
-    }
-    Ok(language.setting_is(spec.names[0], &value))
 }
 
 /// Which models, aliases and providers are set up is for an owner's eyes alone.

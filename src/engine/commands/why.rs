@@ -33,6 +33,7 @@ pub(super) async fn why(
         chat: asked_about.map(|_| trusted.address.chat.as_str()),
         message: asked_about,
         max: MAX_SEARCHED,
+        ..Filter::default()
     };
     // An internal message's text was meant for the model, and may come from another chat.
     let is_shown = |it: &Heard| {

@@ -80,7 +80,7 @@ async fn narrow_mark(app: &Arc<App>, agent: &Agent, mark: i64, began: DateTime<U
 
     let mut change = app.change().await?;
     if !changed.is_empty() {
-        let known = marks::file_marks(&mut change, agent).await?;
+        let known = marks::file_marks(&change.db, change.app, agent).await?;
         for path in &changed {
             if !known.iter().any(|it| it.path == *path && it.revision.is_none()) {
                 change.db.add_outside_mark(&agent.id, path, None).await?;

@@ -40,8 +40,9 @@ pub async fn is_marked(change: &mut Change<'_>, agent: &Agent, path: &Path) -> R
 
 /// The jobs, and then the files, of which the latest changed come first.
 pub async fn list_marks(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Marked>> {
-    let mut listed: Vec<_> = marked_jobs(change, agent).await?.iter().map(|job| Marked::Job { id: job.id }).collect();
-    let mut marks = file_marks(change, agent).await?;
+    let mut listed: Vec<_> =
+        marked_jobs(&change.db, agent).await?.iter().map(|job| Marked::Job { id: job.id }).collect();
+    let mut marks = file_marks(&change.db, change.app, agent).await?;
     marks.sort_by(|one, other| one.path.cmp(&other.path).then(other.id.cmp(&one.id)));
     let mut by_file: Vec<_> = marks.chunk_by(|one, other| one.path == other.path).collect();
     by_file.sort_by_key(|marks| -marks[0].id);
@@ -55,34 +56,38 @@ pub async fn list_marks(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Ma
 /// `name` is a path, a job's number, or `all`. Returns whether anything had a mark.
 pub async fn clear_marks(change: &mut Change<'_>, agent: &Agent, name: &str) -> Result<bool> {
     let is_all = name.eq_ignore_ascii_case("all");
-    let mut marks = file_marks(change, agent).await?;
+    let mut marks = file_marks(&change.db, change.app, agent).await?;
     marks.retain(|mark| is_all || mark.path.starts_with(name));
     for mark in &marks {
         change.db.remove_outside_mark(mark.id).await?;
     }
 
-    let mut jobs = marked_jobs(change, agent).await?;
+    let mut jobs = marked_jobs(&change.db, agent).await?;
     jobs.retain(|job| is_all || name.parse() == Ok(job.id));
     for job in &mut jobs {
-        job.plan.origin.is_exposed = false;
-        change.db.save_job(job).await?;
-        change.db.erase_job_result(job.id).await?;
+        clear_jobs_mark(change, job).await?;
     }
     Ok(!marks.is_empty() || !jobs.is_empty())
 }
 
-async fn marked_jobs(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<Job>> {
+pub async fn clear_jobs_mark(change: &mut Change<'_>, job: &mut Job) -> Result<()> {
+    job.plan.origin.is_exposed = false;
+    change.db.save_job(job).await?;
+    change.db.erase_job_result(job.id).await
+}
+
+pub async fn marked_jobs(db: &Db, agent: &Agent) -> Result<Vec<Job>> {
     let chat = Scope::Private.first_session(&agent.id);
-    let mut jobs = change.db.jobs(&chat, &chat, u32::MAX).await?;
-    let with_exposed_results = change.db.jobs_with_exposed_results(&chat).await?;
+    let mut jobs = db.jobs(&chat, &chat, u32::MAX).await?;
+    let with_exposed_results = db.jobs_with_exposed_results(&chat).await?;
     jobs.retain(|job| job.plan.origin.is_exposed || with_exposed_results.contains(&job.id));
     Ok(jobs)
 }
 
-pub(super) async fn file_marks(change: &mut Change<'_>, agent: &Agent) -> Result<Vec<OutsideMark>> {
+pub async fn file_marks(db: &Db, app: &App, agent: &Agent) -> Result<Vec<OutsideMark>> {
     let mut marks = Vec::new();
-    for sharer in agents_sharing(change.app, agent) {
-        marks.extend(change.db.outside_marks(&sharer.id).await?);
+    for sharer in agents_sharing(app, agent) {
+        marks.extend(db.outside_marks(&sharer.id).await?);
     }
     Ok(marks)
 }

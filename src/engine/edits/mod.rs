@@ -12,9 +12,9 @@ mod write;
 pub use self::{
     command_watch::{CommandWatch, narrow_abandoned_marks, watch_command},
     days_note::add_to_days_note,
-    marks::{clear_marks, is_marked, list_marks, marked_paths},
+    marks::{clear_jobs_mark, clear_marks, file_marks, is_marked, list_marks, marked_jobs, marked_paths},
     room_lines::{erase_lines, note_lines},
-    undo::{find_revision, undo},
+    undo::undo,
     upkeep::{ARCHIVE, MEMORY, Trim, UPKEEP_PAUSE, is_upkeep_paused, pause_upkeep},
     write::{
         Author, lapse_approvals, lapse_approvals_in_workspace, mark_early, remove_early_marks, report_write, write,

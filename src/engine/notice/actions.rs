@@ -123,7 +123,7 @@ static HIDDEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Spells out the characters that cannot be seen.
-pub(super) fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     HIDDEN
         .replace_all(&text.replace("\r\n", "␍\n"), |found: &Captures| found[0].escape_unicode().to_string())
         .into_owned()

@@ -1,6 +1,6 @@
 //! Dates and durations, as each language writes them.
 
-use chrono::{DateTime, Datelike};
+use chrono::{DateTime, Datelike, NaiveDate};
 use pinchbot_base::clock::Tz;
 
 use super::Language;
@@ -19,11 +19,16 @@ impl Language {
         format!("{} {}", self.day_of_the_week(time.weekday().number_from_monday()), time.format("%R"))
     }
 
+    /// With its day of the week and its year.
+    pub fn full_date(self, date: NaiveDate) -> String {
+        let day = self.day_of_the_week(date.weekday().number_from_monday());
+        let date = self.calendar_date(date.year(), &format!("{:02}", date.month()), &format!("{:02}", date.day()));
+        format!("{day} {date}")
+    }
+
     /// As plain text, with its zone.
     pub fn date_and_time(self, time: DateTime<Tz>) -> String {
-        let day = self.day_of_the_week(time.weekday().number_from_monday());
-        let date = self.calendar_date(time.year(), &format!("{:02}", time.month()), &format!("{:02}", time.day()));
-        format!("{day} {date} {} {}", time.format("%R"), time.timezone())
+        format!("{} {} {}", self.full_date(time.date_naive()), time.format("%R"), time.timezone())
     }
 }
 

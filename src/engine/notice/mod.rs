@@ -38,6 +38,7 @@ mod admins;
 mod calls;
 mod catch_up;
 mod commands;
+mod console;
 mod dates;
 mod documents;
 mod marks;
@@ -65,6 +66,7 @@ use pinchbot_base::secrets;
 use pinchbot_common::markdown::escape;
 
 pub use self::{
+    actions::visible,
     admins::{as_name, without_links},
     language::Language,
     marks::Marked,

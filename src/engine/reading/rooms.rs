@@ -1,4 +1,4 @@
-//! What a room is called.
+//! What a room is called, and where it is.
 
 use pinchbot_common::{Envelope, Untrusted, Venue};
 

@@ -6,10 +6,12 @@
 mod find;
 mod gaps;
 mod indexer;
+mod messages;
 #[cfg(test)]
 mod tests;
 
 pub use self::{
     find::{Picked, pick},
     indexer::keep_indexed,
+    messages::{FoundMessages, search},
 };

@@ -10,7 +10,10 @@ use pinchbot_common::Venue;
 use pinchbot_store::{BackgroundRun, Budget, Cause, Db, Drawn, InternalMessage, Payer, Task, Waiting};
 
 use super::{Turn, look_pace, spending::budget_tokens};
-use crate::calls;
+use crate::{
+    budgets::{daily_tokens, of_all_rooms, of_group, of_guest},
+    calls,
+};
 
 /// A webhook's event has no owner's rights, and in a room neither has a message from another conversation. But only the
 /// owner can have brought them about.
@@ -50,15 +53,10 @@ pub(super) fn budgets(turn: &Turn) -> Vec<(Budget, String)> {
         }
         return budgets;
     };
-    let mut budgets = vec![(Budget::Rooms, "rooms".to_owned())];
-    match context.venue.server() {
-        Some(server) => budgets.push((Budget::Group, format!("server {} {server}", context.platform))),
-        None if matches!(context.venue, Venue::Direct | Venue::Anywhere) => {}
-        None => budgets.push((Budget::Group, format!("group {}", context.scope.first_session("").as_str()))),
-    }
+    let mut budgets = vec![of_all_rooms()];
+    budgets.extend(of_group(context.platform, &context.scope, &context.venue));
     if !is_the_groups(guest) {
-        let sender = &guest.envelope.trusted.sender.id;
-        budgets.push((Budget::Guest, format!("guest {} {sender}", context.platform)));
+        budgets.push(of_guest(context.platform, &guest.envelope.trusted.sender.id));
     }
     budgets
 }
@@ -116,8 +114,9 @@ async fn first_exhausted(
     share: f64,
 ) -> Result<Option<(Budget, String)>> {
     let limits = &turn.app.config.settings.limits;
-    let max_tokens = |budget: Budget| limits.daily_tokens().of(budget);
-    budgets.retain(|(budget, _)| max_tokens(*budget).or(limits.daily_dollars.of(*budget)).is_some());
+    let grants = turn.app.store.read().known_grants();
+    let max_tokens = |budget: Budget, name: &str| daily_tokens(&turn.app.config.settings, &grants, budget, name);
+    budgets.retain(|(budget, name)| max_tokens(*budget, name).or(limits.daily_dollars.of(*budget)).is_some());
     if budgets.is_empty() {
         return Ok(None);
     }
@@ -127,7 +126,7 @@ async fn first_exhausted(
     Ok(budgets.into_iter().find(|(budget, name)| {
         let Drawn { tokens, cost, raises, .. } = *drawn.iter().find(|it| it.budget == *name).unwrap_or(&untouched);
         let share = share * (1 + raises) as f64;
-        max_tokens(*budget).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max * share)
+        max_tokens(*budget, name).is_some_and(|max| tokens as f64 + budget_tokens(&unsaved) as f64 >= max * share)
             || limits.daily_dollars.of(*budget).is_some_and(|max| cost + unsaved.cost >= max * share)
     }))
 }

@@ -4,7 +4,7 @@ mod privacy;
 
 use anyhow::Result;
 use chrono::{DateTime, Utc};
-use pinchbot_base::{secrets, text};
+use pinchbot_base::{scope::SessionKey, secrets, text};
 use pinchbot_common::{ChatId, Envelope, Form, SenderKind, UserId};
 use pinchbot_store::{Db, Filter, Heard, Hold, MessageStatus};
 use serde::Serialize;
@@ -13,6 +13,7 @@ use crate::{
     app::App,
     names,
     notice::{Language, Name, Title},
+    queues::HEARTBEAT_SESSION,
 };
 
 pub use self::privacy::{PRIVATE_MARK, ensure_may_show, failure_to_show, is_private_to_another, job_to_show};
@@ -28,6 +29,8 @@ pub struct Entry {
     pub chat: String,
     pub sender: String,
     pub name: Option<String>,
+    #[serde(skip)]
+    pub session: SessionKey,
     #[serde(skip)]
     pub place: Name,
     #[serde(skip)]
@@ -70,6 +73,15 @@ impl Entry {
         Ok(())
     }
 
+    /// What began a message that no one wrote, as plain text.
+    pub fn begun_by(&self, language: Language) -> String {
+        match self.session.background_name() {
+            Some(HEARTBEAT_SESSION) => language.begun_by_heartbeat(),
+            Some(name) if let Some(Ok(id)) = name.strip_prefix("job-").map(str::parse) => language.marked_job(id),
+            _ => language.begun_by_itself(),
+        }
+    }
+
     pub fn tone(&self) -> Tone {
         match self.outcome {
             "delivered" | "command" => Tone::Good,
@@ -81,13 +93,13 @@ impl Entry {
 }
 
 /// For the bot's owner, newest first.
-pub async fn recent(app: &App, filter: &Filter<'_>) -> Result<Vec<Entry>> {
+pub async fn recent(app: &App, language: Language, filter: &Filter<'_>) -> Result<Vec<Entry>> {
     let db = app.store.read();
     let mut entries = Vec::new();
     for heard in db.heard(filter).await? {
         let is_private = is_private_to_another(&app.agents, &heard.session);
-        let mut entry = entry(&db, app.language, heard, is_private).await?;
-        entry.name_the_person(&db, app.language).await?;
+        let mut entry = entry(&db, language, heard, is_private).await?;
+        entry.name_the_person(&db, language).await?;
         entries.push(entry);
     }
     Ok(entries)
@@ -117,7 +129,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
     };
     let reason = heard.admin_act.as_deref().map_or(reason, |act| language.why_admin_act(act));
     let done_to = heard.admin_act.as_deref().and_then(person_in);
-    let Heard { id, at, account, chat, sender, envelope, turn, is_internal, .. } = heard;
+    let Heard { id, at, account, chat, session, sender, envelope, turn, is_internal, .. } = heard;
     let place = match &envelope {
         Some(envelope) if !is_internal => names::of_place(envelope),
         _ => names::of_address(db, &account, &ChatId::new(&chat).into()).await?,
@@ -141,6 +153,7 @@ pub async fn entry(db: &Db, language: Language, heard: Heard, is_private: bool) 
         chat,
         sender,
         name,
+        session,
         place,
         author,
         done_to,

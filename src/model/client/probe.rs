@@ -19,6 +19,8 @@ use crate::{
 /// In a smaller window the prompt is cut down, and a conversation is soon summarised.
 pub const MIN_RECOMMENDED_WINDOW: usize = 16_000;
 
+pub const TEST_PROMPT: &str = "This is a test of the connection.";
+
 const LIST_TIMEOUT: Duration = Duration::from_secs(10);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(45);
 /// Where vLLM, OpenRouter, Groq, Anthropic and llama.cpp put a model's window.
@@ -75,7 +77,7 @@ impl Model {
                 .ok_or_else(|| self.failure(FailureClass::NoSuchModel, "the server has no such model"))?
                 .window);
         }
-        self.send_test_request("This is a test of the connection.", &[], &Meter::default()).await?;
+        self.send_test_request(TEST_PROMPT, &[], &Meter::default()).await?;
         Ok(self.list_models().await.ok().and_then(own).and_then(|listed| listed.window))
     }
 

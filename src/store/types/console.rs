@@ -1,7 +1,7 @@
 //! What the web console keeps.
 
 use chrono::{DateTime, Utc};
-use pinchbot_common::{Body, Button, MessageId};
+use pinchbot_common::{Body, Button, FileKind, MessageId};
 use serde::{Deserialize, Serialize};
 
 /// One entry in the console's chat.
@@ -12,6 +12,17 @@ pub struct Line {
     pub said: LineContent,
     pub buttons: Vec<Vec<Button>>,
     pub reaction: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uploads: Vec<Upload>,
+}
+
+/// A file that the owner has attached.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Upload {
+    /// It names the file on disk.
+    pub id: u64,
+    pub name: String,
+    pub kind: FileKind,
 }
 
 /// What such an entry holds.
@@ -27,7 +38,7 @@ pub enum LineContent {
 
 impl Line {
     pub fn new(message: MessageId, said: LineContent) -> Self {
-        Self { message, at: Utc::now(), said, buttons: Vec::new(), reaction: None }
+        Self { message, at: Utc::now(), said, buttons: Vec::new(), reaction: None, uploads: Vec::new() }
     }
 }
 

@@ -35,6 +35,11 @@ pub enum Decision {
     },
     /// The owner's "always", or its withdrawal. It is made under an agent's id, and not an account's name.
     Trust(Trust, bool),
+    /// A daily cap for one budget, by its name, in place of the config's. `None` takes that back.
+    Budget {
+        name: String,
+        tokens: Option<u32>,
+    },
     /// A room's admins may make this kind too.
     InRoom(RoomDecision),
 }
@@ -86,6 +91,7 @@ pub struct Grants {
     accounts: HashMap<String, AccountGrants>,
     /// By agent.
     trusted: BTreeSet<(String, Trust)>,
+    daily_tokens: HashMap<String, u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -147,6 +153,11 @@ impl Grants {
             .collect()
     }
 
+    /// The cap that the owner has set for this one budget.
+    pub fn daily_tokens(&self, budget: &str) -> Option<u32> {
+        self.daily_tokens.get(budget).copied()
+    }
+
     pub fn allow_a_room(&self) -> bool {
         self.accounts.values().flat_map(|account| account.standing.values()).any(|&(_, allowed)| allowed)
     }
@@ -163,6 +174,8 @@ impl Grants {
         match decision {
             Decision::Trust(trust, true) => _ = self.trusted.insert((name, trust)),
             Decision::Trust(trust, false) => _ = self.trusted.remove(&(name, trust)),
+            Decision::Budget { name, tokens: Some(tokens) } => _ = self.daily_tokens.insert(name, tokens),
+            Decision::Budget { name, tokens: None } => _ = self.daily_tokens.remove(&name),
             Decision::InRoom(decision) => account.rooms.apply(id, decision),
             Decision::Claim(owner) => account.owner = Some(owner),
             Decision::Allow(subject) => _ = account.standing.insert(subject, (id, true)),

@@ -16,7 +16,8 @@ use serde::Deserialize;
 
 use super::{Files, interview::BOOTSTRAP, watch::Watched};
 
-const PROMPT_FILES: [&str; 10] = [
+/// The files that may enter a prompt, in their order there.
+pub const PROMPT_FILES: [&str; 10] = [
     "AGENTS.md",
     "SOUL.md",
     "TOOLS.md",

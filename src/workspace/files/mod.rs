@@ -26,7 +26,7 @@ use pinchbot_base::scope::Scope;
 pub use self::{
     from_file::FromFile,
     identity::Identity,
-    inject::{Injected, LoadProblem, Mode, SizeLimits},
+    inject::{Injected, LoadProblem, Mode, PROMPT_FILES, SizeLimits},
     notes::{Note, ROOM_NOTE},
     revision::Splice,
     scoped::{Content, Edit, FileError, Files},

@@ -38,8 +38,29 @@ impl Splice {
         let (before, rest) = text.split_at(text.split_inclusive('\n').take(self.line).map(str::len).sum());
         match rest.strip_prefix(&self.new) {
             Some(after) if !self.new.is_empty() || text.is_empty() => Some([before, &self.old, after].concat()),
-            _ => (text.matches(&self.new).count() == 1).then(|| text.replace(&self.new, &self.old)),
+            _ if text.matches(&self.new).count() == 1 => Some(text.replace(&self.new, &self.old)),
+            _ => self.undo_beside_later_edits(text),
         }
+    }
+
+    /// A line next to the change may have been edited since. The change's own lines are then found by the other
+    /// neighbour, or else by their place.
+    fn undo_beside_later_edits(&self, text: &str) -> Option<String> {
+        let [old, new, mut lines] =
+            [&*self.old, &self.new, text].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
+        let head = usize::from(old.first() == new.first());
+        let tail = usize::from(old.get(head..)?.last() == new.get(head..)?.last());
+        let own = new.get(head..new.len().checked_sub(tail)?).filter(|own| !own.is_empty())?;
+        let only_place_of = |wanted: &[&str]| {
+            let mut places = (0..lines.len()).filter(|at| lines[*at..].starts_with(wanted));
+            places.next().filter(|_| wanted.len() > own.len() && places.next().is_none())
+        };
+        let usual_place = self.line + head;
+        let start = (only_place_of(&new[..head + own.len()]).map(|at| at + head))
+            .or_else(|| only_place_of(&new[head..]))
+            .or_else(|| lines.get(usual_place..)?.starts_with(own).then_some(usual_place))?;
+        lines.splice(start..start + own.len(), old[head..old.len() - tail].iter().copied());
+        Some(lines.concat())
     }
 }
 
@@ -67,6 +88,20 @@ mod tests {
     fn an_undo_keeps_edits_elsewhere() {
         let change = splice("1\n2\n3\n4\n5\n", "1\n2\n3\nfour\n5\n");
         assert_eq!(change.undo("0\none\n2\n3\nfour\n5\n6\n").unwrap(), "0\none\n2\n3\n4\n5\n6\n");
+    }
+
+    #[test]
+    fn an_undo_keeps_edits_to_the_lines_next_to_it() {
+        let change = splice("1\n2\n3\n4\n5\n", "1\n2\n3\nfour\n5\n");
+        let cases = [
+            ("1\n2\n3\nfour\nfive\n", "1\n2\n3\n4\nfive\n"),
+            ("0\n1\n2\nthree\nfour\n5\n", "0\n1\n2\nthree\n4\n5\n"),
+            ("1\n2\nthree\nfour\nfive\n", "1\n2\nthree\n4\nfive\n"),
+        ];
+        for (now, expected) in cases {
+            assert_eq!(change.undo(now).as_deref(), Some(expected));
+        }
+        assert_eq!(change.undo("four\n2\n3\nFOUR\n5\n"), None);
     }
 
     #[test]

@@ -57,7 +57,9 @@ async fn assert_turned_away(console: &Console, address: &str, cookie: &str) {
 async fn every_page_needs_both_the_secret_path_and_the_token() {
     let (_bot, console) = start().await;
     let token = token_of(&console);
-    for page in Console::PAGES.into_iter().chain(["avatar", "frame?message=1", "file?message=1", "nowhere"]) {
+    for page in
+        Console::PAGES.into_iter().chain(["avatar", "frame?message=1", "file?message=1", "picture?path=a", "nowhere"])
+    {
         assert_turned_away(&console, page, "").await;
         assert_turned_away(&console, page, "pinchbot=").await;
         assert_turned_away(&console, &format!("/other/{page}"), &console.cookie).await;

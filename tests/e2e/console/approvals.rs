@@ -6,13 +6,6 @@ use crate::{
     support::*,
 };
 
-/// A change to SOUL.md needs approval only once someone other than the owner is let in.
-async fn start_with_open_groups() -> (Bot, Console) {
-    let bot = Bot::builder().with_console().open().start().await;
-    let console = bot.console().await;
-    (bot, console)
-}
-
 #[tokio::test]
 async fn a_pairing_is_answered_on_the_approvals_page() {
     let (bot, console) = start().await;
@@ -53,4 +46,15 @@ async fn an_edit_is_approved_by_its_button_in_the_chat() {
     console.submit(&attribute(&page, "form.actions", "action"), &[("button", "0")]).await;
     assert_lacks(&console.until("chat", "Changed.").await, &[">Allow</button>"]);
     assert_eq!(bot.read("workspace/SOUL.md"), "Bold.");
+}
+
+#[tokio::test]
+async fn the_chat_says_what_was_decided_on_the_approvals_page() {
+    let (bot, console) = start_with_open_groups().await;
+    bot.model.script("be bold", [write("SOUL.md", "Bold."), "Left alone.".into()]);
+    console.say("be bold").await;
+    console.until("chat", ">Allow</button>").await;
+    let code = attribute(&console.page("approvals").await, "[name=code]", "value");
+    console.submit("approvals", &[("code", &code), ("choice", "no")]).await;
+    assert_has(&text_of(&console.page("chat").await, ".outcome"), &["Denied", "SOUL.md"]);
 }

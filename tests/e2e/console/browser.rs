@@ -200,3 +200,63 @@ async fn neither_a_canvas_nor_an_answer_reaches_another_server_and_that_gets_no_
     browser.until_text("user-agent").await;
     assert_lacks(browser.run("document.body.innerText").await.as_str().unwrap(), &["cookie"]);
 }
+
+const TYPED: &str = "document.querySelector('textarea').value";
+
+#[tokio::test]
+async fn a_message_outlasts_leaving_the_page_and_a_bot_that_is_away() {
+    // With port 0 the console would come back on another port.
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let mut bot = Bot::builder().config(json!({"console": {"enabled": true, "listen": address}})).start().await;
+    let Some(mut browser) = Browser::open(&bot.console().await).await else { return };
+    browser.type_in("half a thought").await;
+    browser.go_to("jobs").await;
+    browser.go_to("chat").await;
+    assert_eq!(browser.run(TYPED).await, "half a thought");
+
+    bot.kill();
+    browser.run("document.querySelector('.composer').requestSubmit()").await;
+    browser.until_text("The bot does not answer").await;
+    assert_eq!(browser.run(TYPED).await, "half a thought");
+    bot.start().await;
+    browser.run("document.querySelector('.composer').requestSubmit()").await;
+    browser.until_text("Noted.").await;
+    assert_eq!(browser.run(&format!("{TYPED} + localStorage.length")).await, "0");
+    assert_eq!(bot.model.requests_for("half a thought").len(), 1);
+}
+
+#[tokio::test]
+async fn after_a_clash_the_editor_warns_on_leaving_and_keeps_the_text() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    browser.run("location = 'workspace?path=new.md'").await;
+    browser.until("document.querySelector('.editor')").await;
+    browser.type_in("mine").await;
+    bot.write("workspace/new.md", "theirs");
+    browser.run("document.querySelector('.editor').requestSubmit()").await;
+    browser.until_text("This file has changed").await;
+    let is_warned = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))";
+    assert_eq!(browser.run(is_warned).await, true);
+
+    browser.run("addEventListener('beforeunload', it => it.stopImmediatePropagation(), true); location.reload()").await;
+    browser.until_text("left unsaved").await;
+    assert_eq!(browser.run(TYPED).await, "mine");
+    browser.run("document.querySelector('.editor').requestSubmit()").await;
+    browser.until_text("Saved.").await;
+    assert_eq!(bot.read("workspace/new.md"), "mine");
+}
+
+#[tokio::test]
+async fn a_chosen_file_is_sent_with_the_message() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    bot.write("plan.txt", "Sow the leeks in March.");
+    let picker = browser.call("Runtime.evaluate", json!({"expression": "document.querySelector('[type=file]')"})).await;
+    let files = json!({"objectId": picker["result"]["objectId"], "files": [bot.path("plan.txt")]});
+    browser.call("DOM.setFileInputFiles", files).await;
+    browser.until_text("plan.txt").await;
+    browser.type_in("read this").await;
+    browser.run("document.querySelector('.composer').requestSubmit()").await;
+    browser.until_text("Noted.").await;
+    assert_has(&bot.model.requests_for("read this")[0].raw, &["plan.txt", "Sow the leeks in March."]);
+}

@@ -118,3 +118,44 @@ async fn each_of_the_owners_agents_has_a_chat_and_anothers_agent_has_none() {
     assert_lacks(&console.page("chat").await, &["at the office", "agent=guest"]);
     assert_eq!(console.get("workspace?agent=guest").await.status(), 400);
 }
+
+#[tokio::test]
+async fn an_answer_shows_while_it_is_written_and_then_takes_that_place() {
+    let (bot, console) = start().await;
+    let hold = pinchbot_fakes::model::Hold::new();
+    bot.model.script("a story", [Step::text("Once upon a time ").and_after(&hold, "it ended.")]);
+    console.say("a story").await;
+    assert_lacks(&console.until("chat", "Once upon a time").await, &["it ended."]);
+    hold.release();
+    assert_eq!(console.until("chat", "it ended.").await.matches("Once upon a time").count(), 1);
+}
+
+async fn upload(console: &Console, bytes: Vec<u8>) -> reqwest::Response {
+    let origin = console.link.origin().ascii_serialization();
+    console.request(reqwest::Method::POST, "file").header("origin", origin).body(bytes).send().await.unwrap()
+}
+
+#[tokio::test]
+async fn an_upload_reaches_the_model_and_stays_in_the_chat_until_that_is_forgotten() {
+    let (bot, console) = start().await;
+    let id = upload(&console, "Sow the leeks in March.".into()).await.text().await.unwrap();
+    let list = format!("{id} ../my plan.txt");
+    console.submit("chat", &[("form", "1"), ("text", ""), ("uploads", &list)]).await;
+    let page = console.until("chat", "Noted.").await;
+    assert_has(&bot.model.requests()[0].raw, &["Sow the leeks in March."]);
+    assert_eq!(console.page(&attribute(&page, ".own a.chip", "href")).await, "Sow the leeks in March.");
+
+    console.say("/forget").await;
+    console.say("/forget yes").await;
+    crate::harness::eventually("the erasure", async || bot.files_holding("Sow the leeks").is_empty()).await;
+}
+
+#[tokio::test]
+async fn an_upload_over_the_limit_is_refused_and_not_kept() {
+    let bot = Bot::builder().with_console().config(json!({"limits": {"downloadBytes": 2048}})).start().await;
+    let console = bot.console().await;
+    assert_eq!(upload(&console, vec![b'a'; 2048]).await.status(), 200);
+    assert_has(&upload(&console, vec![b'z'; 2049]).await.text().await.unwrap(), &["at most 2 KB"]);
+    assert!(bot.files_holding(&"z".repeat(100)).is_empty());
+    assert_eq!(console.post("chat", &[("form", "1"), ("text", "a"), ("uploads", "7 unknown.txt")]).await.status(), 400);
+}

@@ -87,3 +87,37 @@ async fn the_editor_lists_a_folder() {
     let (_bot, console) = start().await;
     assert_has(&console.page("workspace?path=memory/").await, &["2026-03-14.md"]);
 }
+
+#[tokio::test]
+async fn an_earlier_change_is_taken_back_alone_or_with_all_that_followed() {
+    let (bot, console) = start().await;
+    bot.write(NOTE_FILE, "one\ntwo\n");
+    for text in ["ONE\ntwo\n", "ONE\nTWO\n"] {
+        save(&console, &console.page(NOTE_EDITOR).await, text).await;
+    }
+    let page = console.page(NOTE_EDITOR).await;
+    for (link, expected) in [("first", "one\nTWO\n"), ("last", "one\ntwo\n")] {
+        let address = attribute(&page, &format!(".revision:last-child a:{link}-child"), "href");
+        assert_eq!(text_of(&console.page(&address).await, "textarea"), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_long_folder_begins_with_the_prompt_files_and_can_be_listed_whole() {
+    let (bot, console) = start().await;
+    for number in 0..210 {
+        bot.write(&format!("workspace/note-{number:03}.md"), "");
+    }
+    let page = console.page("workspace").await;
+    assert_in_order(&page, &["AGENTS.md", "IDENTITY.md", "SOUL.md", "memory/", "note-209.md"]);
+    assert_lacks(&page, &["note-000.md"]);
+    assert_has(&console.page(&attribute(&page, ".files a.soft", "href")).await, &["note-000.md"]);
+}
+
+#[tokio::test]
+async fn a_picture_is_shown() {
+    let (bot, console) = start().await;
+    bot.write("workspace/me.gif", b"GIF89a\xff\x00 in the workspace");
+    let picture = console.get(&attribute(&console.page("workspace?path=me.gif").await, "figure img", "src")).await;
+    assert_eq!(picture.headers()["content-type"], "image/gif");
+}

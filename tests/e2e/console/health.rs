@@ -6,10 +6,6 @@ use crate::{
     support::*,
 };
 
-fn refusal(status: u16, words: &str) -> Step {
-    Step::error(status, json!({"error": {"message": words}}))
-}
-
 /// Has the model refuse everything, and waits until Health says so.
 async fn fail(bot: &Bot, console: &Console, status: u16, words: &str) -> String {
     bot.model.otherwise(refusal(status, words));
@@ -71,4 +67,15 @@ async fn a_failure_that_a_fallback_covers_is_reported() {
     let bot = Bot::builder().with_console().defaults(model).start().await;
     bot.turn_with(bot.owner(Telegram), "hello", [refusal(402, "Insufficient credits")]).await;
     assert_has(&text_of(&bot.console().await.page("health").await, ".notice.bad"), &["fake/scripted is out of credit"]);
+}
+
+#[tokio::test]
+async fn the_owner_can_have_the_models_tried_from_any_state() {
+    let (bot, console) = start().await;
+    assert_has(&console.page("health").await, &["not asked yet"]);
+    bot.model.otherwise(refusal(401, "Incorrect API key"));
+    assert_has(&console.submit("health", &[]).await, &["refused the API key"]);
+    assert_eq!(text_of(&console.page("jobs").await, "nav [href=health] .badge"), "1");
+    bot.model.otherwise("ok");
+    assert_has(&console.submit("health", &[]).await, &[">answering<"]);
 }

@@ -55,7 +55,7 @@ async fn the_feed_gives_each_messages_status() {
 #[tokio::test]
 async fn the_feed_leads_to_what_a_turn_sent() {
     let (_bot, console, page) = after_chatter_and_a_turn().await;
-    let turn = console.page(&attribute(&page, "#feed a", "href")).await;
+    let turn = console.page(&attribute(&page, "#feed a.turn", "href")).await;
     assert_has(&turn, &["what now?", SOUL]);
     assert_lacks(&turn, &CANARIES);
     assert_eq!(console.get("prompt?turn=999").await.status(), 400);
@@ -131,5 +131,47 @@ async fn the_avatar_is_a_picture_from_the_workspace_or_else_the_emoji() {
         let response = console.get("avatar").await;
         assert_eq!(response.headers()["content-type"], kind, "{avatar}");
         assert_has(&response.text().await.unwrap(), &[content]);
+    }
+}
+
+#[tokio::test]
+async fn the_prompts_figures_add_up_to_the_window() {
+    let (_bot, console) = start().await;
+    let page = console.page("prompt").await;
+    let figures = |selector| -> Vec<u64> {
+        let text = text_of(&page, selector).replace('\u{202f}', "");
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+    };
+    let shares = figures(".audiences p");
+    assert_eq!(shares[0], shares[1..].iter().sum::<u64>(), "{shares:?}");
+    assert_eq!(figures(".audiences [aria-current=true] .figure"), [shares[1]]);
+}
+
+#[tokio::test]
+async fn every_error_has_the_navigation_and_a_way_back() {
+    let (_bot, console) = start().await;
+    let cases = [
+        (console.get("nowhere").await, "chat"),
+        (console.get("prompt?turn=999").await, "prompt"),
+        (console.get("usage?days=many").await, "usage"),
+        (console.get("jobs?agent=nobody").await, "jobs"),
+        (console.post("rooms-rules", &[]).await, "rooms"),
+    ];
+    for (response, back) in cases {
+        assert!(response.status().is_client_error());
+        let page = response.text().await.unwrap();
+        assert_eq!(attribute(&page, "main a", "href"), back);
+        assert_eq!(Document::from(&*page).select("nav a").length(), Console::PAGES.len());
+        assert_ne!(text_of(&page, "#problem"), "");
+    }
+}
+
+#[tokio::test]
+async fn the_pages_come_in_the_browsers_language_unless_the_owner_has_chosen_one() {
+    for (chosen, code, title) in [(json!(null), "de", "Verbrauch"), (json!("ja"), "ja", "使用量")] {
+        let bot = Bot::builder().with_console().defaults(json!({"language": chosen})).start().await;
+        let request = bot.console().await.request(reqwest::Method::GET, "usage");
+        let page = request.header("accept-language", "de-AT,de;q=0.9").send().await.unwrap().text().await.unwrap();
+        assert_eq!([attribute(&page, "html", "lang"), text_of(&page, "h1")], [code, title]);
     }
 }

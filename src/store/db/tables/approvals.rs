@@ -34,6 +34,14 @@ impl Db {
         Ok(self.link.row(sql, &[&code]).await?.and_then(|row| self.read_approval(row)))
     }
 
+    /// The requests to let in a person or a group, answered or not, the latest first.
+    pub async fn requests_to_come_in(&self, max: u32) -> Result<Vec<Approval>> {
+        let sql = r#"SELECT code, account, request, expires_at, outcome FROM approvals
+                     WHERE request LIKE '{"pair"%' OR request LIKE '{"room"%' ORDER BY expires_at DESC LIMIT $1"#;
+        let rows = self.link.rows(sql, &[&i64::from(max)]).await?;
+        Ok(rows.into_iter().filter_map(|row| self.read_approval(row)).collect())
+    }
+
     pub async fn open_approvals(&self) -> Result<Vec<Approval>> {
         let sql = "SELECT code, account, request, expires_at, outcome FROM approvals
                    WHERE outcome IS NULL AND expires_at > $1 ORDER BY expires_at";

@@ -14,6 +14,7 @@ use crate::{
 
 /// How many more rows are looked at than are wanted, since some are not shown.
 const SPARE: u32 = 500;
+const IS_SHOWN: &str = "fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL OR admin_act IS NOT NULL)";
 
 /// A row of the inbox, whatever became of it.
 pub struct Heard {
@@ -38,7 +39,13 @@ pub struct Heard {
 #[derive(Default)]
 pub struct Filter<'a> {
     pub session: Option<&'a str>,
+    /// A chat's first session, which stands for its topics and its background work too.
+    pub within: Option<&'a str>,
     pub chat: Option<&'a str>,
+    /// If it is empty, any status will do.
+    pub statuses: &'a [MessageStatus],
+    /// For a page of older messages: only rows below this id. The search then goes on until the page is full.
+    pub before: Option<i64>,
     pub message: Option<&'a str>,
     pub only_by_admins: bool,
     pub max: u32,
@@ -69,17 +76,30 @@ impl Db {
             i64,
             Option<String>,
         );
-        let wanted = [("session", filter.session), ("chat", filter.chat), ("message", filter.message)];
-        let (columns, values): (Vec<_>, Vec<_>) =
-            wanted.into_iter().filter_map(|(column, value)| Some((column, value?))).unzip();
-        let conditions: String = columns.iter().zip(2..).map(|(column, at)| format!(" AND {column} = ${at}")).collect();
-        let by_admins = if filter.only_by_admins { " AND admin_act IS NOT NULL" } else { "" };
+        let wanted = [
+            ("session = ?", filter.session),
+            ("(session = ? OR (session > ? || ':' AND session < ? || ';'))", filter.within),
+            ("chat = ?", filter.chat),
+            ("message = ?", filter.message),
+        ];
+        let (mut conditions, values): (Vec<_>, Vec<_>) = wanted
+            .into_iter()
+            .filter_map(|(condition, value)| Some((condition, storable(value?))))
+            .zip(2..)
+            .map(|((condition, value), at)| (condition.replace('?', &format!("${at}")), value))
+            .unzip();
+        conditions.extend(filter.only_by_admins.then(|| "admin_act IS NOT NULL".to_owned()));
+        conditions.extend(filter.before.map(|id| format!("id < {id} AND {IS_SHOWN}")));
+        let statuses: Vec<_> = filter.statuses.iter().map(|status| format!("'{}'", status.as_str())).collect();
+        conditions.extend((!statuses.is_empty()).then(|| format!("fate IN ({})", statuses.join(", "))));
+        let conditions: String = conditions.iter().map(|condition| format!(" AND {condition}")).collect();
+        let spare = if filter.before.is_some() { 0 } else { SPARE };
         let sql = format!(
             "SELECT id, received_at, account, chat, session, fate, envelope, note, coalesce(turn, id), progress, kind,
                  admin_act
              FROM inbox
-             WHERE id IN (SELECT id FROM inbox WHERE TRUE{conditions}{by_admins} ORDER BY id DESC LIMIT $1 + {SPARE})
-             AND fate <> 'ours' AND (envelope IS NOT NULL OR note IS NOT NULL OR admin_act IS NOT NULL)
+             WHERE id IN (SELECT id FROM inbox WHERE TRUE{conditions} ORDER BY id DESC LIMIT $1 + {spare})
+             AND {IS_SHOWN}
              ORDER BY id DESC LIMIT $1"
         );
         let read = |(id, at, account, chat, session, status, envelope, note, turn, progress, kind, admin_act): Row| {

@@ -70,6 +70,10 @@ impl Db {
         Ok(self.read_revisions(self.link.rows(sql, &[&from, &i64::from(max)]).await?))
     }
 
+    pub async fn revision(&self, id: i64) -> Result<Option<Revision>> {
+        Ok(self.revisions(id, 1).await?.pop().filter(|revision| revision.id == id))
+    }
+
     /// Newest first.
     pub async fn revisions_of(&self, agent: &str, path: &Path, max: i64) -> Result<Vec<Revision>> {
         let sql = "SELECT id, agent, path, splice, made_at, undone FROM revisions
