@@ -1,8 +1,8 @@
-//! Pictures among a chat's files: opening one for a model, and saving one that a model has made.
+//! Pictures among a chat's files: opening one for a model, and saving one that a model or an MCP server has made.
 
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, Read, Write},
     path::PathBuf,
 };
 
@@ -32,6 +32,13 @@ impl PictureFile {
         let mut copy = spool_file(&config.home)?;
         io::copy(&mut file.take(max), copy.as_file_mut())?;
         Ok(Some(Self(copy)))
+    }
+
+    /// It waits for the disk.
+    pub fn of_bytes(config: &Config, bytes: &[u8]) -> Result<Self> {
+        let mut copy = spool_file(&config.home)?;
+        copy.write_all(bytes)?;
+        Ok(Self(copy))
     }
 
     /// Makes it upright and small enough for a model. A tall one comes in at most `max_pieces`.

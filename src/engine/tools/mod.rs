@@ -23,6 +23,7 @@ mod moderate;
 pub mod near_misses;
 mod output;
 mod patch;
+mod pictures;
 mod read;
 mod remedy;
 mod search;

@@ -1,6 +1,9 @@
 //! An MCP server's tools, through the binary.
 
-use super::*;
+use pinchbot_fakes::model::Seen;
+
+use super::{mcp_sign_in::signed_in, *};
+use crate::harness::media::picture;
 
 /// An MCP server with the tools `hello` and `die`, and as many more as its argument says.
 const SERVER: &str = r#"
@@ -38,6 +41,29 @@ async fn a_few_tools_are_listed_one_by_one() {
     let bot = with_server(&site).await;
     let request = bot.turn(bot.owner(Telegram), "hello").await;
     assert!(["shed__die", "shed__hello"].iter().all(|name| request.listed_tools().contains(name)));
+}
+
+async fn request_after_a_result_with(picture: Vec<u8>) -> (Bot, Arc<Seen>) {
+    let (bot, server) = signed_in(Bot::builder()).await;
+    server.state.change(|accounts| accounts.picture = picture);
+    let request = bot.turn_with(bot.owner(Telegram), "look", [call("cloud__picture")]).await.pop().unwrap();
+    (bot, request)
+}
+
+#[tokio::test]
+async fn a_picture_in_a_result_is_shown_to_the_model_and_kept() {
+    let (bot, request) = request_after_a_result_with(picture(40, 30)).await;
+    assert_eq!(image::load_from_memory(&request.pictures[0].bytes).unwrap().width(), 40);
+    let (_, path) = request.tool_results()[0].split_once("kept as ").unwrap();
+    let kept = bot.path("workspace").join(path.trim_end_matches('.'));
+    assert_eq!(std::fs::read(kept).unwrap(), picture(40, 30));
+}
+
+#[tokio::test]
+async fn a_damaged_picture_in_a_result_is_named() {
+    let (_bot, request) = request_after_a_result_with(b"no picture".into()).await;
+    assert_has(request.tool_results()[0], &["Picture 1 is left out"]);
+    assert!(request.pictures.is_empty());
 }
 
 #[tokio::test]

@@ -170,7 +170,7 @@ impl Accounts {
 async fn mcp(State(state): State<Watched<Accounts>>, headers: HeaderMap, Json(request): Json<Value>) -> Response {
     let given: Vec<_> = headers.get_all(header::AUTHORIZATION).iter().collect();
     let expected = state.read(|accounts| accounts.access_token.clone());
-    if !expected.is_some_and(|token| given == [&format!("Bearer {token}")]) {
+    if expected.is_none_or(|token| given != [&format!("Bearer {token}")]) {
         state.change(|accounts| accounts.refused_requests += 1);
         return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")]).into_response();
     }
