@@ -89,7 +89,7 @@ enum Command {
     /// Write the workspace's missing files, and overwrite none
     Setup,
     /// List, add and change reminders and jobs
-    Cron(cron::Options),
+    Cron(Box<cron::Options>),
     /// Show tokens and cost by day, chat, model and cause
     Usage(usage::Options),
     /// List, check and install skills
@@ -148,7 +148,7 @@ fn execute(command: Command) -> Result<()> {
             Command::Prompt(options) => prompt::run(&home, &options).await,
             Command::Tools(options) => tools::run(&home, &options).await,
             Command::Pairing(options) => pairing::run(&home, options).await,
-            Command::Cron(options) => cron::run(&home, options).await,
+            Command::Cron(options) => cron::run(&home, *options).await,
             Command::Usage(options) => usage::run(&home, &options).await,
             Command::Why(options) => why::run(&home, &options).await,
             Command::Status(options) => status::run(&home, &options).await,

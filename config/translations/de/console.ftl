@@ -97,7 +97,6 @@ said_by_you = Du
 marks_about = Was der Assistent schrieb, nachdem er fremden Text gelesen hatte. Er bleibt beim Lesen vorsichtig, bis du es behältst oder zurücknimmst.
 keep_button = Behalten
 keep_shown_button = Alle gezeigten Änderungen behalten
-undo_button = Zurücknehmen
 remove_button = Entfernen
 mark_has_no_diff = Ein Befehl hat das geändert, oder die Änderung ist nicht mehr gespeichert. Lies die Datei, bevor du sie behältst.
 changed_again = Diese Zeilen wurden seitdem wieder geändert. Öffne die Datei im Arbeitsordner, um sie zu bearbeiten oder eine frühere Fassung zu holen.

@@ -95,7 +95,6 @@ said_by_you = You
 marks_about = What the assistant wrote after reading strangers' text. It stays wary whenever it reads these, until you keep or undo them.
 keep_button = Keep
 keep_shown_button = Keep all changes shown here
-undo_button = Undo
 remove_button = Remove
 mark_has_no_diff = A command changed this, or the change is no longer kept. Read the file before you keep it.
 changed_again = Those lines have been changed again since. Open the file in Workspace to edit it, or to restore an earlier version.

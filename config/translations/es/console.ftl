@@ -97,7 +97,6 @@ said_by_you = Tú
 marks_about = Lo que el asistente escribió tras leer texto de extraños. Desconfía cada vez que lo lee, hasta que lo conserves o lo deshagas.
 keep_button = Conservar
 keep_shown_button = Conservar todos los cambios mostrados
-undo_button = Deshacer
 remove_button = Eliminar
 mark_has_no_diff = Lo cambió un comando, o el cambio ya no se conserva. Lee el archivo antes de conservarlo.
 changed_again = Esas líneas han vuelto a cambiar. Abre el archivo en Archivos para editarlo o restaurar una versión anterior.

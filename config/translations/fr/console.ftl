@@ -97,7 +97,6 @@ said_by_you = Vous
 marks_about = Ce que l'assistant a écrit après avoir lu le texte d'inconnus. Il reste méfiant en le relisant, jusqu'à ce que vous le gardiez ou l'annuliez.
 keep_button = Garder
 keep_shown_button = Garder toutes les modifications affichées
-undo_button = Annuler
 remove_button = Supprimer
 mark_has_no_diff = Une commande l'a modifié, ou la modification n'est plus conservée. Lisez le fichier avant de le garder.
 changed_again = Ces lignes ont de nouveau changé. Ouvrez le fichier dans Fichiers pour le modifier ou restaurer une version antérieure.

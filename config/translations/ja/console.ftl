@@ -97,7 +97,6 @@ said_by_you = あなた
 marks_about = アシスタントが外部の文章を読んだ後に書いた内容です。残すか取り消すまで、読むたびに警戒を続けます。
 keep_button = 残す
 keep_shown_button = 表示中の変更をすべて残す
-undo_button = 取り消す
 remove_button = 削除
 mark_has_no_diff = コマンドによる変更か、変更の記録が残っていません。残す前にファイルを読んでください。
 changed_again = その行はその後も変更されています。ワークスペースでファイルを開き、編集するか以前の版に戻してください。

@@ -97,7 +97,6 @@ said_by_you = Você
 marks_about = O que o assistente escreveu depois de ler texto de estranhos. Ele fica cauteloso sempre que o lê, até você manter ou desfazer.
 keep_button = Manter
 keep_shown_button = Manter todas as alterações mostradas
-undo_button = Desfazer
 remove_button = Remover
 mark_has_no_diff = Um comando alterou isto, ou a alteração já não está guardada. Leia o arquivo antes de mantê-lo.
 changed_again = Essas linhas mudaram de novo. Abra o arquivo em Arquivos para editá-lo ou restaurar uma versão anterior.

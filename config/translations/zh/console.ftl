@@ -97,7 +97,6 @@ said_by_you = 你
 marks_about = 助手在读过陌生人的文字后写下的内容。在你保留或撤销之前，它每次读到都会保持警惕。
 keep_button = 保留
 keep_shown_button = 保留此处显示的全部更改
-undo_button = 撤销
 remove_button = 删除
 mark_has_no_diff = 这是命令所做的更改，或更改记录已不再保留。保留之前请先阅读文件。
 changed_again = 这些行之后又被改过。请在工作区打开文件进行编辑，或恢复较早的版本。

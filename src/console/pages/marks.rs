@@ -9,7 +9,7 @@ use pinchbot_engine::{
     notice::visible,
     schedule::{Jobs, describe},
 };
-use pinchbot_store::{Job, OutsideMark, Payload};
+use pinchbot_store::{Job, OutsideMark, Watch};
 use serde::Deserialize;
 
 use super::{PageContext, PageResult, editor};
@@ -76,12 +76,13 @@ async fn change_card(cx: &PageContext, mark: &OutsideMark) -> Result<Markup> {
 
 fn job_card(cx: &PageContext, job: &Job) -> Markup {
     let language = cx.language;
-    let (Payload::Text(words) | Payload::Prompt { prompt: words, .. }) = &job.plan.payload;
+    let payload = &job.plan.payload;
+    let texts = [payload.watch().map(Watch::as_str), payload.text(), payload.prompt().map(|it| it.text.as_str())];
     html! {
         section.card.padded {
             h2 { a href=(cx.link(Page::Jobs, &[])) { (language.marked_job(job.id)) } }
             p.soft.small { (visible(&describe(job, &job.plan.origin))) }
-            pre { (visible(words)) }
+            @for text in texts.into_iter().flatten() { pre { (visible(text)) } }
             form.actions method="post" action=(cx.url("marks-job", &[])) {
                 input type="hidden" name="job" value=(job.id);
                 input type="hidden" name="shown" value=(version(job));

@@ -100,7 +100,6 @@ notices! {
     marks_about();
     keep_button();
     keep_shown_button();
-    undo_button();
     remove_button();
     mark_has_no_diff();
     changed_again();

@@ -1,4 +1,4 @@
-//! What a room is called, and where it is.
+//! What a room is called.
 
 use pinchbot_common::{Envelope, Untrusted, Venue};
 
