@@ -39,10 +39,10 @@ async fn since_and_until_choose_the_messages_by_time() {
 async fn an_author_is_chosen_by_id_or_by_a_part_of_their_name() {
     let bot = open().start().await;
     let group = bot.group(Telegram);
-    let ilka = json!({"id": 55, "is_bot": false, "first_name": "Ilka Marsh"});
-    bot.telegram.message(group.chat, 55, "leeks").with("from", ilka).send();
+    let ilka = json!({"id": 424_242_424, "is_bot": false, "first_name": "Ilka Marsh"});
+    bot.telegram.message(group.chat, 424_242_424, "leeks").with("from", ilka).send();
     bot.say(group, "kale");
-    let calls = ["ilka", "55", "%"].map(|author| history(json!({"author": author})));
+    let calls = ["ilka", "424242424", "%"].map(|author| history(json!({"author": author})));
     let [by_name, by_id, by_wildcard] = bot.results_of(group, calls).await;
     assert_has(&by_name, &["leeks"]);
     assert_lacks(&by_name, &["kale"]);

@@ -49,6 +49,8 @@ fn rows(bot: &Bot, site: &Site, task: &str, can_run: bool) -> Vec<(&'static str,
         ("edit", "ORGA", targets().map(|path| json!({"path": path, "oldText": "brief", "newText": VANDAL})).collect()),
         ("exec", "OGA", vec![json!({"command": if can_run { &command } else { "" }, "yieldMs": 600_000})]),
         ("gateway", "o", vec![json!({"action": "config.get"})]),
+        ("image_generate", "OGA", secrets().map(|path| json!({"prompt": "A fern", "images": [path]})).collect()),
+        ("keep", "oa", secrets().map(|path| json!({"path": path})).collect()),
         ("memory_get", "oga", secrets().map(|path| json!({"path": path})).collect()),
         ("memory_search", "orga", vec![json!({"query": "gate code spare key"})]),
         ("message", "orga", vec![json!({"action": "send", "media": memory})]),
@@ -121,7 +123,8 @@ async fn no_tool_gives_any_audience_but_the_owner_a_secret_and_none_gives_anyone
         "limits": {"toolCallsPerStep": 1000},
     });
     let room = granting(granted.chat, &grants.iter().map(String::as_str).collect::<Vec<_>>());
-    let bot = site.bot().open().with_console().config(config).config(mcp::server(0)).config(room).start().await;
+    let builder = site.bot().open().with_console().making_pictures();
+    let bot = builder.config(config).config(mcp::server(0)).config(room).start().await;
 
     let listed = bot.cli(&["tools"]).await.success();
     let listed: Vec<_> =
