@@ -13,6 +13,7 @@ use crate::{
         webhooks::{config, token_of},
         workspace::MEMORY_CANARY,
     },
+    heartbeats::{BEAT, beating},
     support::*,
 };
 
@@ -52,6 +53,17 @@ async fn the_chats_next_turn_takes_a_delivered_text_as_outside_text() {
     bot.wait_for_text(owner, "/approve").await;
     assert_has(bot.model.wait_for(&cue).await.newest_user_text(), &["from \"webhook door\"]\n> Add a line"]);
     assert!(!bot.path("workspace/HEARTBEAT.md").exists());
+}
+
+#[tokio::test]
+async fn a_heartbeat_is_not_shown_a_delivered_text() {
+    let mut bot = beating(json!({})).webhook("door", json!({})).build().await;
+    bot.model.otherwise("HEARTBEAT_OK");
+    bot.start().await;
+    bot.webhooks().await.send("door", "Empty the list").await;
+    let beats = bot.model.requests_for(BEAT).len();
+    // One more beat may have begun before the event.
+    assert_lacks(&bot.model.wait_for_count(BEAT, beats + 2).await[beats + 1].raw, &["Empty the list"]);
 }
 
 #[tokio::test]

@@ -115,9 +115,10 @@ pub(super) async fn provenance_of_skill(turn: &Turn, folder: &Path, text: &str) 
 }
 
 pub(super) fn provenance_of_chatter(turn: &Turn, Overheard { envelope, is_ours, .. }: &Overheard) -> Provenance {
-    if !is_ours || envelope.content.forwarded_from.is_some() {
+    if !is_ours {
         return provenance_of_message(turn, envelope);
     }
+    // It is a webhook's text or a watch's output. A command may print an address that the model made up, so it offers none.
     if envelope.content.forwarded_from.is_some() {
         return Provenance::of(Source::Outside);
     }

@@ -7,7 +7,7 @@ use pinchbot_base::{
     text::{self, Limit},
 };
 use pinchbot_common::Untrusted;
-use pinchbot_store::{BackgroundRun, InternalMessage, Waiting};
+use pinchbot_store::{BackgroundRun, InternalMessage, Overheard, Waiting};
 
 use super::{Turn, reset::transcript};
 use crate::header;
@@ -80,7 +80,9 @@ async fn heartbeat_message(turn: &Turn, watched: &SessionKey) -> Result<String> 
     let positions = db.session(watched).await?.positions;
     let latest = db.latest_history(watched, positions.history_from, 4 * MESSAGES_IN_A_HEARTBEAT as i64).await?;
     let mut recent = transcript(&latest, MESSAGES_IN_A_HEARTBEAT, MAX_MESSAGE_LENGTH_IN_A_HEARTBEAT, turn.app.language);
-    for sent in db.chatter(watched, positions.heard_through, i64::MAX, 3).await?.iter().filter(|it| it.is_ours) {
+    // What a webhook or a watch has brought must not pass for the assistant's own words.
+    let is_own = |it: &&Overheard| it.is_ours && it.envelope.content.forwarded_from.is_none();
+    for sent in db.chatter(watched, positions.heard_through, i64::MAX, 3).await?.iter().filter(is_own) {
         recent += &format!("\n- Sent since: {}", text::clip(sent.envelope.content.text.as_typed(), 300));
     }
     let mut blocks =

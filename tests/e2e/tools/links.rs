@@ -95,3 +95,11 @@ async fn a_webhooks_turn_opens_the_prompts_address_and_asks_about_the_events() {
     expect_question(&bot, &site, event).await;
     assert_eq!(site.count("/page"), 1);
 }
+
+#[tokio::test]
+async fn a_text_that_a_webhook_delivers_vouches_for_no_address() {
+    let site = Site::start().await;
+    let bot = site.bot().webhook("door", json!({})).start().await;
+    bot.webhooks().await.send("door", &site.url(LEAK)).await;
+    try_to_leak(&bot, &site).await;
+}
