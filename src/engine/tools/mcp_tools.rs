@@ -36,7 +36,7 @@ pub async fn call_server(context: &ToolContext<'_>, name: &str, arguments: Value
     let mut lines = vec![FROM_A_SERVER.to_owned(), result.text];
     let mut pictures = Vec::new();
     for (number, bytes) in (1..).zip(result.pictures) {
-        match show_and_keep(context, bytes).await {
+        match keep_and_show(context, bytes).await {
             Ok((outcome, pieces)) => {
                 lines.push(format!("Picture {number} is {outcome}."));
                 pictures.extend(pieces);
@@ -47,11 +47,12 @@ pub async fn call_server(context: &ToolContext<'_>, name: &str, arguments: Value
     Output::Pictures(lines.join("\n"), pictures)
 }
 
-/// It is kept as a file so that the model can send it on.
-async fn show_and_keep(context: &ToolContext<'_>, bytes: Vec<u8>) -> Result<(String, Vec<Picture>)> {
+/// It is kept as a file so that the model can send it on, or read it later if this step has no space for it.
+async fn keep_and_show(context: &ToolContext<'_>, bytes: Vec<u8>) -> Result<(String, Vec<Picture>)> {
     let config = context.config.clone();
     let (file, bytes) = spawn_blocking(move || (PictureFile::of_bytes(&config, &bytes), bytes)).await?;
-    let (shown, pieces) = pictures::show(context, file?).await?;
     let path = save_made_picture(context.storage(), bytes).await?;
+    let showing = pictures::show(context, file?).await;
+    let (shown, pieces) = showing.unwrap_or_else(|error| (format!("not shown ({error:#})"), Vec::new()));
     Ok((format!("{shown}, and kept as {}", path.display()), pieces))
 }

@@ -41,6 +41,10 @@ pub(super) async fn dispatch_skill(turn: &mut Turn) -> Result<Option<String>, Ha
             }
             text
         }
+        Ok(Output::Pictures(text, pictures)) => {
+            turn.history.expose();
+            if pictures.is_empty() { text } else { format!("{text}\n[a command shows no pictures]") }
+        }
         Ok(_) => format!("{}: a command cannot do that", call.name),
         Err(error) => format!("{}: {error:#}", call.name),
     };

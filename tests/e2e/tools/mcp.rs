@@ -67,6 +67,23 @@ async fn a_damaged_picture_in_a_result_is_named() {
 }
 
 #[tokio::test]
+async fn a_picture_that_a_step_has_no_space_for_is_still_kept() {
+    let (bot, server) = signed_in(Bot::builder()).await;
+    server.state.change(|accounts| accounts.picture = picture(4, 3));
+    let step = (0..20).fold(call("cloud__picture"), |step, _| step.and_call("cloud__picture", "{}"));
+    let request = bot.turn_with(bot.owner(Telegram), "look", [step]).await.pop().unwrap();
+    let kept = request.tool_results().into_iter().filter(|it| it.contains("kept as received/")).count();
+    assert_eq!((request.pictures.len(), kept), (20, 21));
+}
+
+#[tokio::test]
+async fn a_skills_command_shows_what_a_servers_tool_says() {
+    let builder = Bot::builder().skill("greet", "command-dispatch: tool\ncommand-tool: shed__hello");
+    let bot = builder.config(server(0)).start().await;
+    assert_has(&bot.answer_to(bot.owner(Telegram), "/greet").await, &["Hello from the shed."]);
+}
+
+#[tokio::test]
 async fn a_server_that_dies_is_started_again() {
     let site = Site::start().await;
     let bot = with_server(&site).await;
