@@ -46,7 +46,8 @@ pub fn exchange_starts(messages: &[Message]) -> Vec<usize> {
 
 /// What can be shown of the messages within `max_tokens`, for one request. The present turn begins at `own`.
 ///
-/// Old tool calls and results shrink first, then earlier turns are left out, and last every long text is shortened.
+/// Old tool calls and results shrink first, then earlier turns are left out, then the oldest pictures that tools have
+/// brought, and last every long text is shortened.
 pub fn fit(messages: &[Message], max_tokens: usize, own: usize) -> Cow<'_, [Message]> {
     let mut total = size(messages);
     if total <= max_tokens {
@@ -74,6 +75,7 @@ pub fn fit(messages: &[Message], max_tokens: usize, own: usize) -> Cow<'_, [Mess
     if let Some(&(count @ 1.., _)) = cut_point {
         shown.splice(first..first + count, [left_out(count)]);
     }
+    leave_out_pictures(&mut shown, max_tokens);
 
     let mut shortened = shown.clone();
     let mut max_bytes = max_tokens * 6;
@@ -83,6 +85,20 @@ pub fn fit(messages: &[Message], max_tokens: usize, own: usize) -> Cow<'_, [Mess
         shortened.iter_mut().for_each(|message| shorten(message, max_bytes));
     }
     shortened.into()
+}
+
+/// A picture cannot be shortened. Those that came with the question stay, and so does the latest.
+fn leave_out_pictures(messages: &mut [Message], max_tokens: usize) {
+    let is_picture = |message: &Message| matches!(message, Message::Picture(_));
+    let first_step = messages.iter().position(|message| matches!(message, Message::Assistant(_)));
+    let (Some(first_step), Some(latest)) = (first_step, messages.iter().rposition(is_picture)) else { return };
+    for index in first_step..latest {
+        // Pictures may keep half of the space, so that one long text does not push them all out.
+        let size_of_pictures = || messages.iter().filter(|it| is_picture(it)).map(tokens).sum::<usize>();
+        if is_picture(&messages[index]) && size_of_pictures() > max_tokens / 2 && size(messages) > max_tokens {
+            messages[index] = Message::User { text: "[picture not shown, for lack of space]".into() };
+        }
+    }
 }
 
 fn shorten(message: &mut Message, max_bytes: usize) {

@@ -22,7 +22,7 @@ pub enum Bulk {
 pub(super) fn pruned(message: &Message, bulk: Bulk) -> Option<Message> {
     match (message, bulk) {
         (Message::Picture(_), _) => {
-            Some(Message::User { text: "[picture not shown again; a reply to its message shows it]".into() })
+            Some(Message::User { text: "[picture not shown again; read its file, or reply to its message]".into() })
         }
         (_, Bulk::Pictures) => None,
         (Message::User { text }, _) => header::without_chatter(text).map(|text| Message::User { text }),

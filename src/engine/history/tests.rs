@@ -1,4 +1,4 @@
-use pinchbot_model::Assistant;
+use pinchbot_model::{Assistant, Picture};
 
 use super::*;
 
@@ -48,4 +48,19 @@ fn one_turn_that_is_too_large_has_its_results_shortened() {
     let shown = fit(&history.messages, 3000, 0);
     assert!((1000..=3000).contains(&size(&shown)));
     assert!(matches!(&shown[11], Message::ToolResult { text, .. } if text.contains("truncated")));
+}
+
+#[test]
+fn the_oldest_pictures_that_tools_brought_give_way_before_the_question_is_cut() {
+    let picture =
+        |name: &str| Message::Picture(Picture { path: name.into(), media_type: "image/png".into(), tokens: 1000 });
+    let question = Message::User { text: "word ".repeat(200) };
+    let mut messages = vec![question.clone(), picture("photo")];
+    for name in ["first", "second", "third", "fourth"] {
+        messages.extend([Message::Assistant(Assistant::default()), picture(name)]);
+    }
+    let shown = fit(&messages, 3500, 0);
+    let pictures: Vec<_> = shown.iter().filter(|it| matches!(it, Message::Picture(_))).cloned().collect();
+    assert_eq!(pictures, ["photo", "third", "fourth"].map(picture));
+    assert_eq!(shown[0], question);
 }
