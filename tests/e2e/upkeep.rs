@@ -99,7 +99,8 @@ async fn the_owners_button_takes_it_back_and_it_is_not_done_again_soon() {
         bot.turn(owner, "hello").await;
         bot.wait_for_text(owner, REPORT).await;
         bot.write(MEMORY, bot.read(MEMORY) + "- A later fact\n");
-        bot.press(owner, "workspace undo", "Undo").await;
+        // On Discord the report takes two messages, and the button is under the last.
+        bot.press(owner, "+- Every shelf", "Undo").await;
         bot.wait_for_text(owner, "took that change back").await;
         assert_eq!(bot.read(MEMORY), memory_of(1900) + "- A later fact\n");
         let_days_pass(&bot, 29).await;
