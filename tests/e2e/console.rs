@@ -8,6 +8,7 @@ mod canvas;
 mod chat;
 mod editor;
 mod health;
+mod jobs;
 mod marks;
 mod pages;
 mod record;

@@ -75,5 +75,7 @@ usage_cause = { $cause ->
         [heartbeat] regelmäßige Prüfung
         [job] Auftrag
         [subagent] Subagent
+        [upkeep] Gedächtnispflege
+        [webhook] Webhook
        *[other] { $cause }
     }

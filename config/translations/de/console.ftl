@@ -85,6 +85,13 @@ budget_field = Tokens am Tag. Bleibt es leer, gilt der Wert der Konfiguration
 budget_not_a_number = Ein Budget ist eine ganze Zahl von Tokens.
 spending_heading = Ausgaben
 
+budget_counts_cached = Ein Token aus dem Cache zählt hier ein Zehntel.
+
+approvals_about = Wer Zugang möchte und was auf dein Ja wartet.
+asked_by_agent = Der Agent { $agent } fragt
+request_expires = Läuft ab:
+permission_lasts = Diese Erlaubnis bleibt bestehen. „pinchbot tools“ zeigt sie an und nimmt sie mit --revoke zurück.
+
 record_about = Was in jedem Chat gesagt wurde. Suche darin, oder öffne einen Chat und lies ihn der Reihe nach.
 search_placeholder = Wörter, Namen oder ein Datum
 search_button = Suchen
@@ -137,6 +144,26 @@ pieces_messages = Nachrichten
 window_shares = { $model } liest { $window } Tokens: { $prompt } für diesen Prompt, { $answer } für die Antwort und { $rest } für das Gespräch.
 turn_number = Runde { $id }
 turn_about = Ihre letzte Anfrage an { $model }, in geschätzten Tokens.
+
+jobs_about = Erinnerungen, wiederkehrende Arbeit und Beobachtungen. Für neue frag in einem Chat. Die Zeiten gelten in { $zone }.
+jobs_is_empty = Es gibt keine Aufträge. Versuch es mit „Erinnere mich um sechs ans Blumengießen“.
+jobs_are_cut = Hier stehen nur { $max }. Die übrigen erreichst du mit „pinchbot cron“.
+job_is_paused = pausiert
+job_once = einmal:
+job_every = alle { $period }
+job_every_at = alle { $period } um { $time }
+job_watches = Beobachtet:
+job_last_check = Letzte Prüfung:
+job_not_checked = Noch nicht geprüft
+job_last_run = Letzter Lauf:
+job_last_answer = Seine letzte Antwort folgte auf Text von Fremden. Behältst du den Auftrag, wird diese Antwort verworfen:
+job_new_time = Seine Zeit ist vorbei. Eine neue, in { $zone }:
+run_is_sent = gesendet
+run_is_running = läuft
+run_is_answered = beantwortet
+run_now_button = Jetzt ausführen
+pause_button = Pausieren
+resume_button = Fortsetzen
 
 usage_about = Wofür die Modelle bezahlt wurden, von allen Agenten und Chats.
 last_days = { $count } Tage

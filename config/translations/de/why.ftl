@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] beiseitegelegt
        *[other] { $outcome }
     }
+why_own_work = Das habe ich von selbst getan, und niemand hat auf eine Antwort gewartet.

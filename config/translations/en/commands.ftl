@@ -73,5 +73,7 @@ usage_cause = { $cause ->
         [heartbeat] heartbeat
         [job] job
         [subagent] subagent
+        [upkeep] upkeep
+        [webhook] webhook
        *[other] { $cause }
     }

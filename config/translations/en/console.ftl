@@ -83,6 +83,13 @@ budget_field = Tokens a day. If empty, the config's figure holds
 budget_not_a_number = A budget is a whole number of tokens.
 spending_heading = Spending
 
+budget_counts_cached = A cached token counts as a tenth here.
+
+approvals_about = Who wants to be let in, and what waits for your yes.
+asked_by_agent = The agent { $agent } asks
+request_expires = Expires:
+permission_lasts = This permission lasts. “pinchbot tools” lists it, and takes it back with --revoke.
+
 record_about = What was said in each chat. Search it, or open a chat and read it in order.
 search_placeholder = Words, names or a date
 search_button = Search
@@ -135,6 +142,26 @@ pieces_messages = Messages
 window_shares = { $model } reads { $window } tokens: { $prompt } for this prompt, { $answer } kept for the answer, and { $rest } for the conversation.
 turn_number = Turn { $id }
 turn_about = Its last request to { $model }, in estimated tokens.
+
+jobs_about = Reminders, recurring work and watches. To add one, ask in any chat. Times are in { $zone }.
+jobs_is_empty = There are no jobs. Try “remind me at six to water the plants”.
+jobs_are_cut = Only { $max } are listed here. “pinchbot cron” reaches the rest.
+job_is_paused = paused
+job_once = once:
+job_every = every { $period }
+job_every_at = every { $period } at { $time }
+job_watches = Watches:
+job_last_check = Last check:
+job_not_checked = Not checked yet
+job_last_run = Last run:
+job_last_answer = Its last answer came after strangers' text. Keeping the job drops that answer:
+job_new_time = Its time has passed. A new one, in { $zone }:
+run_is_sent = sent
+run_is_running = running
+run_is_answered = answered
+run_now_button = Run now
+pause_button = Pause
+resume_button = Resume
 
 usage_about = What the models were paid for, by all agents and chats.
 last_days = { $count } days

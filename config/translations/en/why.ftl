@@ -32,3 +32,4 @@ why_outcome = { $outcome ->
         [set_aside] set aside
        *[other] { $outcome }
     }
+why_own_work = I did this by myself, and no one waited for an answer.

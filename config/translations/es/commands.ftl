@@ -75,5 +75,7 @@ usage_cause = { $cause ->
         [heartbeat] revisión periódica
         [job] tarea
         [subagent] subagente
+        [upkeep] mantenimiento de la memoria
+        [webhook] webhook
        *[other] { $cause }
     }

@@ -85,6 +85,13 @@ budget_field = Tokens al día. Si queda vacío, rige la cifra de la configuraci�
 budget_not_a_number = Un presupuesto es un número entero de tokens.
 spending_heading = Gasto
 
+budget_counts_cached = Aquí un token en caché cuenta como una décima parte.
+
+approvals_about = Quién quiere entrar y qué espera tu aprobación.
+asked_by_agent = Pregunta el agente { $agent }
+request_expires = Caduca:
+permission_lasts = Este permiso es permanente. «pinchbot tools» lo muestra, y lo retira con --revoke.
+
 record_about = Lo que se dijo en cada chat. Búscalo, o abre un chat y léelo en orden.
 search_placeholder = Palabras, nombres o una fecha
 search_button = Buscar
@@ -137,6 +144,26 @@ pieces_messages = Mensajes
 window_shares = { $model } lee { $window } tokens: { $prompt } para este prompt, { $answer } reservados para la respuesta y { $rest } para la conversación.
 turn_number = Turno { $id }
 turn_about = Su última petición a { $model }, en tokens estimados.
+
+jobs_about = Recordatorios, trabajo periódico y vigilancias. Para añadir uno, pídelo en cualquier chat. Las horas son de { $zone }.
+jobs_is_empty = No hay tareas. Prueba con «recuérdame a las seis que riegue las plantas».
+jobs_are_cut = Aquí solo aparecen { $max }. «pinchbot cron» llega al resto.
+job_is_paused = en pausa
+job_once = una vez:
+job_every = cada { $period }
+job_every_at = cada { $period } a las { $time }
+job_watches = Vigila:
+job_last_check = Última comprobación:
+job_not_checked = Aún sin comprobar
+job_last_run = Última ejecución:
+job_last_answer = Su última respuesta vino tras texto de desconocidos. Al conservar la tarea se descarta esa respuesta:
+job_new_time = Su hora ya pasó. Una nueva, en { $zone }:
+run_is_sent = enviada
+run_is_running = en curso
+run_is_answered = respondida
+run_now_button = Ejecutar ahora
+pause_button = Pausar
+resume_button = Reanudar
 
 usage_about = Lo que se pagó a los modelos, entre todos los agentes y chats.
 last_days = { $count } días

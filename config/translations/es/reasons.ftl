@@ -62,3 +62,7 @@ reason_may_not_call = solo el propietario y las personas vinculadas pueden llama
 reason_call_too_late = la llamada llegó demasiado tarde para responderla
 reason_a_call = una llamada desde otro chat
 reason_call_answer_refused = una llamada desde otro chat, cuya respuesta no se aceptó: { $why }
+reason_run_skipped = omitida hasta que terminó la ejecución anterior
+reason_run_over_limit = omitida, porque quien la creó ya agotó sus recordatorios del día
+reason_job_has_no_place = su chat o quien la creó ya no tiene acceso
+reason_run_unanswered = no obtuvo respuesta

@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] apartado
        *[other] { $outcome }
     }
+why_own_work = Lo hice por mi cuenta, y nadie esperaba una respuesta.

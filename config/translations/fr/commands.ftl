@@ -75,5 +75,7 @@ usage_cause = { $cause ->
         [heartbeat] vérification périodique
         [job] tâche
         [subagent] sous-agent
+        [upkeep] entretien de la mémoire
+        [webhook] webhook
        *[other] { $cause }
     }

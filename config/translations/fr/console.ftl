@@ -85,6 +85,13 @@ budget_field = Jetons par jour. Si c'est vide, la configuration s'applique
 budget_not_a_number = Un budget est un nombre entier de jetons.
 spending_heading = Dépenses
 
+budget_counts_cached = Un jeton en cache compte ici pour un dixième.
+
+approvals_about = Qui demande un accès, et ce qui attend votre accord.
+asked_by_agent = L’agent { $agent } demande
+request_expires = Expire :
+permission_lasts = Cette autorisation est durable. « pinchbot tools » l’affiche, et la retire avec --revoke.
+
 record_about = Ce qui s'est dit dans chaque discussion. Cherchez, ou ouvrez-en une pour la lire dans l'ordre.
 search_placeholder = Mots, noms ou date
 search_button = Chercher
@@ -137,6 +144,26 @@ pieces_messages = Messages
 window_shares = { $model } lit { $window } jetons : { $prompt } pour ce prompt, { $answer } réservés à la réponse et { $rest } pour la conversation.
 turn_number = Tour { $id }
 turn_about = Sa dernière requête à { $model }, en jetons estimés.
+
+jobs_about = Rappels, travaux récurrents et surveillances. Pour en ajouter, demandez-le dans une discussion. Les heures sont celles de { $zone }.
+jobs_is_empty = Aucune tâche. Essayez « rappelle-moi à six heures d’arroser les plantes ».
+jobs_are_cut = Seules { $max } sont affichées ici. « pinchbot cron » donne accès aux autres.
+job_is_paused = suspendue
+job_once = une fois :
+job_every = à intervalles de { $period }
+job_every_at = à intervalles de { $period }, à { $time }
+job_watches = Surveille :
+job_last_check = Dernière vérification :
+job_not_checked = Pas encore vérifiée
+job_last_run = Dernière exécution :
+job_last_answer = Sa dernière réponse a suivi du texte d’inconnus. Garder la tâche efface cette réponse :
+job_new_time = Son heure est passée. Une nouvelle, en { $zone } :
+run_is_sent = envoyée
+run_is_running = en cours
+run_is_answered = terminée
+run_now_button = Lancer
+pause_button = Suspendre
+resume_button = Reprendre
 
 usage_about = Ce qui a été payé aux modèles, pour tous les agents et discussions.
 last_days = { $count } jours

@@ -62,3 +62,7 @@ reason_may_not_call = seuls le propriétaire et les personnes associées peuvent
 reason_call_too_late = l’appel est arrivé trop tard pour recevoir une réponse
 reason_a_call = un appel depuis une autre discussion
 reason_call_answer_refused = un appel depuis une autre discussion, dont la réponse n’a pas été acceptée : { $why }
+reason_run_skipped = ignorée jusqu’à la fin de l’exécution précédente
+reason_run_over_limit = ignorée, car son auteur a épuisé ses rappels du jour
+reason_job_has_no_place = sa discussion ou son auteur n’a plus accès
+reason_run_unanswered = elle n’a pas eu de réponse

@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] mis de côté
        *[other] { $outcome }
     }
+why_own_work = Je l’ai fait de moi-même, et personne n’attendait de réponse.

@@ -66,5 +66,7 @@ usage_cause = { $cause ->
         [heartbeat] 定期チェック
         [job] ジョブ
         [subagent] サブエージェント
+        [upkeep] 記憶の整理
+        [webhook] Webhook
        *[other] { $cause }
     }

@@ -85,6 +85,13 @@ budget_field = 1 日のトークン数。空欄なら設定の値を使います
 budget_not_a_number = 予算は整数のトークン数で指定します。
 spending_heading = 使用量
 
+budget_counts_cached = ここでは、キャッシュされたトークンを 10 分の 1 として数えます。
+
+approvals_about = 参加を希望している相手と、承認を待っている操作です。
+asked_by_agent = エージェント { $agent } からの確認
+request_expires = 期限：
+permission_lasts = この許可は今後も有効です。「pinchbot tools」で確認でき、--revoke で取り消せます。
+
 record_about = 各チャットの発言です。検索するか、チャットを開いて順に読めます。
 search_placeholder = 語句、名前、日付
 search_button = 検索
@@ -137,6 +144,26 @@ pieces_messages = メッセージ
 window_shares = { $model } が読めるのは { $window } トークンです。このプロンプトに { $prompt }、回答用に { $answer }、会話に { $rest } を使います。
 turn_number = ターン { $id }
 turn_about = { $model } への最後のリクエストです（推定トークン数）。
+
+jobs_about = リマインダー、定期的な作業、監視です。追加するにはチャットで頼んでください。時刻は { $zone } です。
+jobs_is_empty = ジョブはありません。「6 時に水やりをリマインドして」と頼んでみてください。
+jobs_are_cut = ここには { $max } 件だけ表示しています。残りは「pinchbot cron」で扱えます。
+job_is_paused = 一時停止中
+job_once = 1 回：
+job_every = { $period } ごと
+job_every_at = { $period } ごと、{ $time }
+job_watches = 監視対象：
+job_last_check = 最後の確認：
+job_not_checked = まだ確認していません
+job_last_run = 最後の実行：
+job_last_answer = 最後の応答は他人の文章を読んだ後のものです。ジョブを残すと、この応答は破棄されます：
+job_new_time = 予定の時刻を過ぎています。新しい時刻（{ $zone }）：
+run_is_sent = 送信済み
+run_is_running = 実行中
+run_is_answered = 応答済み
+run_now_button = 今すぐ実行
+pause_button = 一時停止
+resume_button = 再開
 
 usage_about = すべてのエージェントとチャットでモデルに支払った分です。
 last_days = { $count } 日間

@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] 保留
        *[other] { $outcome }
     }
+why_own_work = これは自動で行った作業で、返答を待っている人はいません。

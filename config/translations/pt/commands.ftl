@@ -75,5 +75,7 @@ usage_cause = { $cause ->
         [heartbeat] verificação periódica
         [job] tarefa
         [subagent] subagente
+        [upkeep] manutenção da memória
+        [webhook] webhook
        *[other] { $cause }
     }

@@ -85,6 +85,13 @@ budget_field = Tokens por dia. Se ficar vazio, vale o número da configuração
 budget_not_a_number = Um orçamento é um número inteiro de tokens.
 spending_heading = Gastos
 
+budget_counts_cached = Aqui, um token em cache conta como um décimo.
+
+approvals_about = Quem quer entrar e o que espera a sua aprovação.
+asked_by_agent = O agente { $agent } pergunta
+request_expires = Expira:
+permission_lasts = Esta permissão é permanente. “pinchbot tools” a mostra, e a retira com --revoke.
+
 record_about = O que foi dito em cada conversa. Pesquise, ou abra uma conversa e leia em ordem.
 search_placeholder = Palavras, nomes ou uma data
 search_button = Pesquisar
@@ -137,6 +144,26 @@ pieces_messages = Mensagens
 window_shares = { $model } lê { $window } tokens: { $prompt } para este prompt, { $answer } reservados para a resposta e { $rest } para a conversa.
 turn_number = Turno { $id }
 turn_about = O seu último pedido a { $model }, em tokens estimados.
+
+jobs_about = Lembretes, trabalho recorrente e monitoramentos. Para criar um, peça em qualquer chat. Os horários são de { $zone }.
+jobs_is_empty = Não há tarefas. Experimente “lembre-me às seis de regar as plantas”.
+jobs_are_cut = Aqui aparecem só { $max }. “pinchbot cron” alcança as demais.
+job_is_paused = pausada
+job_once = uma vez:
+job_every = a cada { $period }
+job_every_at = a cada { $period }, às { $time }
+job_watches = Monitora:
+job_last_check = Última verificação:
+job_not_checked = Ainda não verificada
+job_last_run = Última execução:
+job_last_answer = A última resposta veio depois de texto de desconhecidos. Manter a tarefa descarta essa resposta:
+job_new_time = O horário já passou. Um novo, em { $zone }:
+run_is_sent = enviada
+run_is_running = em andamento
+run_is_answered = respondida
+run_now_button = Executar agora
+pause_button = Pausar
+resume_button = Retomar
 
 usage_about = O que foi pago aos modelos, por todos os agentes e conversas.
 last_days = { $count } dias

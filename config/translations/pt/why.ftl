@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] deixada de lado
        *[other] { $outcome }
     }
+why_own_work = Fiz isso por conta própria, e ninguém esperava uma resposta.

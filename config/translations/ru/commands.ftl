@@ -82,5 +82,7 @@ usage_cause = { $cause ->
         [heartbeat] периодическая проверка
         [job] задание
         [subagent] субагент
+        [upkeep] сокращение памяти
+        [webhook] вебхук
        *[other] { $cause }
     }

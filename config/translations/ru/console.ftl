@@ -85,6 +85,13 @@ budget_field = Токенов в день. Если пусто, действуе
 budget_not_a_number = Бюджет задаётся целым числом токенов.
 spending_heading = Расходы
 
+budget_counts_cached = Токен из кэша считается здесь за одну десятую.
+
+approvals_about = Кто просит доступ и что ждёт вашего согласия.
+asked_by_agent = Спрашивает агент { $agent }
+request_expires = Истекает:
+permission_lasts = Это разрешение постоянное. «pinchbot tools» показывает его, а с --revoke отменяет.
+
 record_about = Что было сказано в каждом чате. Ищите или откройте чат и читайте по порядку.
 search_placeholder = Слова, имена или дата
 search_button = Найти
@@ -137,6 +144,26 @@ pieces_messages = Сообщения
 window_shares = Окно { $model } в токенах — { $window }: { $prompt } на этот промпт, { $answer } в запасе для ответа и { $rest } на беседу.
 turn_number = Ход { $id }
 turn_about = Его последний запрос к { $model }, в токенах по оценке.
+
+jobs_about = Напоминания, регулярная работа и наблюдения. Чтобы добавить, попросите в любом чате. Часовой пояс: { $zone }.
+jobs_is_empty = Заданий нет. Попробуйте: «напомни в шесть полить цветы».
+jobs_are_cut = Здесь показаны только { $max }. Остальные доступны через «pinchbot cron».
+job_is_paused = приостановлено
+job_once = один раз:
+job_every = раз в { $period }
+job_every_at = раз в { $period }, в { $time }
+job_watches = Наблюдает:
+job_last_check = Последняя проверка:
+job_not_checked = Ещё не проверялось
+job_last_run = Последний запуск:
+job_last_answer = Его последний ответ дан после чужого текста. Если оставить задание, этот ответ будет удалён:
+job_new_time = Его время прошло. Новое время ({ $zone }):
+run_is_sent = отправлено
+run_is_running = выполняется
+run_is_answered = выполнено
+run_now_button = Запустить
+pause_button = Приостановить
+resume_button = Возобновить
 
 usage_about = За что заплачено моделям, по всем агентам и чатам.
 last_days = { $count } дней

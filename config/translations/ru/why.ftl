@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] отложено
        *[other] { $outcome }
     }
+why_own_work = Это служебная работа, и ответа никто не ждал.

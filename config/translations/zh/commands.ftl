@@ -66,5 +66,7 @@ usage_cause = { $cause ->
         [heartbeat] 心跳
         [job] 定时任务
         [subagent] 子代理
+        [upkeep] 记忆整理
+        [webhook] Webhook
        *[other] { $cause }
     }

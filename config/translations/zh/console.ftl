@@ -85,6 +85,13 @@ budget_field = 每天的 token 数。留空则使用配置中的值
 budget_not_a_number = 预算必须是整数个 token。
 spending_heading = 花费
 
+budget_counts_cached = 这里缓存的 token 按十分之一计。
+
+approvals_about = 谁想加入，以及哪些事在等你同意。
+asked_by_agent = 智能体 { $agent } 的请求
+request_expires = 到期：
+permission_lasts = 此许可长期有效。“pinchbot tools”会列出它，加上 --revoke 即可收回。
+
 record_about = 每个聊天中说过的话。可以搜索，也可以打开聊天按顺序阅读。
 search_placeholder = 关键词、人名或日期
 search_button = 搜索
@@ -137,6 +144,26 @@ pieces_messages = 消息
 window_shares = { $model } 可读取 { $window } 个 token：此提示词占 { $prompt }，为回答预留 { $answer }，其余 { $rest } 用于对话。
 turn_number = 第 { $id } 轮
 turn_about = 它最后一次发给 { $model } 的请求，以估算的 token 计。
+
+jobs_about = 提醒、定期工作和监视。想添加，在任何聊天里说一声即可。时间按 { $zone } 显示。
+jobs_is_empty = 还没有任务。试试说“六点提醒我浇花”。
+jobs_are_cut = 这里只列出 { $max } 个，其余的请用“pinchbot cron”。
+job_is_paused = 已暂停
+job_once = 一次：
+job_every = 每 { $period }
+job_every_at = 每 { $period }，{ $time }
+job_watches = 监视：
+job_last_check = 上次检查：
+job_not_checked = 尚未检查
+job_last_run = 上次运行：
+job_last_answer = 它上次的回答是在读过陌生人的文字之后写的。保留任务会丢弃这个回答：
+job_new_time = 原定时间已过。新的时间（{ $zone }）：
+run_is_sent = 已发送
+run_is_running = 运行中
+run_is_answered = 已回答
+run_now_button = 立即运行
+pause_button = 暂停
+resume_button = 恢复
 
 usage_about = 所有智能体和聊天在模型上的花费。
 last_days = { $count } 天

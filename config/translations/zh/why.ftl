@@ -34,3 +34,4 @@ why_outcome = { $outcome ->
         [set_aside] 已搁置
        *[other] { $outcome }
     }
+why_own_work = 这是我自己做的事，没有人在等回答。

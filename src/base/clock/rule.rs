@@ -1,6 +1,6 @@
 //! When a job runs. The next run depends only on the rule, the zone and the last run.
 
-use chrono::{DateTime, SubsecRound, TimeDelta, Utc};
+use chrono::{DateTime, NaiveTime, SubsecRound, TimeDelta, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -105,11 +105,19 @@ impl Rule {
     pub fn describe(&self, zone: Tz) -> String {
         match self {
             Self::At(_) => "once".into(),
-            Self::Every { period, anchor } if period.is_whole_days() => {
-                format!("every {period} at {}", anchor.wall(zone).format("%R"))
+            Self::Every { period, .. } if let Some(time) = self.time_of_day(zone) => {
+                format!("every {period} at {}", time.format("%R"))
             }
             Self::Every { period, .. } => format!("every {period}"),
             Self::Cron { expr } => format!("cron {expr}"),
+        }
+    }
+
+    /// Only a rule that repeats after whole days has one.
+    pub fn time_of_day(&self, zone: Tz) -> Option<NaiveTime> {
+        match self {
+            Self::Every { period, anchor } if period.is_whole_days() => Some(anchor.wall(zone).time()),
+            _ => None,
         }
     }
 }

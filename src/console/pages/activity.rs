@@ -157,7 +157,7 @@ fn show_row(cx: &PageContext, Row { entry, place, author }: &Row, only_this_chat
             p.soft.small {
                 (entry.failure.as_ref().unwrap_or(&entry.reason))
                 @if let Some(turn) = entry.turn {
-                    " " a.turn href=(cx.link(Page::Prompt, &[("turn", &turn.to_string())])) { (language.see_the_prompt()) }
+                    " · " a.turn href=(cx.link(Page::Prompt, &[("turn", &turn.to_string())])) { (language.see_the_prompt()) }
                 }
             }
         }

@@ -6,8 +6,8 @@ use chrono::Utc;
 use maud::{Markup, html};
 use pinchbot_base::{secrets, text};
 use pinchbot_common::{
-    Batch, Body, Button, ChatId, Command, Content, Envelope, Event, FileKind, Inbox, MessageId, ReplyTo, Trusted,
-    Untrusted, UserId,
+    Batch, Body, Button, ChatId, Command, Content, Envelope, Event, Inbox, MessageId, ReplyTo, Trusted, Untrusted,
+    UserId,
 };
 use pinchbot_engine::{account::AccountKind, approvals::Answered, buttons::Pressed, inbox::Intake};
 use pinchbot_store::{Hold, Line, LineContent};
@@ -86,23 +86,19 @@ async fn outcome_of_request(cx: &PageContext, line: &Line) -> Result<Option<Stri
 
 fn bubble(cx: &PageContext, line: &Line, outcome: Option<String>) -> Markup {
     let target = [("message", line.message.as_str())];
-    let file = |url: String, name: &str, kind: FileKind| {
-        html! {
-            @if kind == FileKind::Photo { img src=(url) alt=(name); }
-            @else { a.card.chip href=(url) { (Page::Workspace.icon()) (name) } }
-        }
-    };
     html! {
         article.own[matches!(line.said, LineContent::Typed(_))] {
             @for it in &line.uploads {
-                (file(cx.url("file", &[target[0], ("upload", &it.id.to_string())]), &it.name, it.kind))
+                (uploads::preview(&cx.url("file", &[target[0], ("upload", &it.id.to_string())]), &it.name, it.kind))
             }
             @match &line.said {
                 LineContent::Typed(text) => {
                     @if !text.is_empty() { p.typed dir="auto" { (markdown::with_links(text)) } }
                 },
                 LineContent::Sent(Body::Text(part)) => (markdown::render(&part.markup)),
-                LineContent::Sent(Body::File { name, kind, .. }) => (file(cx.url("file", &target), name, *kind)),
+                LineContent::Sent(Body::File { name, kind, .. }) => {
+                    (uploads::preview(&cx.url("file", &target), name, *kind))
+                },
                 LineContent::Sent(Body::Poll { question, options, .. }) => .prose {
                     p { (question) } ul { @for it in options { li { (it) } } }
                 },

@@ -4,25 +4,24 @@ use anyhow::{Context, Result, anyhow};
 use axum::Form;
 use maud::{Markup, html};
 use pinchbot_base::text::fingerprint;
-use pinchbot_engine::{
-    edits,
-    notice::visible,
-    schedule::{Jobs, describe},
-};
-use pinchbot_store::{Job, OutsideMark, Watch};
+use pinchbot_engine::{edits, notice::visible, schedule::Jobs};
+use pinchbot_store::{Job, OutsideMark};
 use serde::Deserialize;
 
-use super::{PageContext, PageResult, editor};
+use super::{PageContext, PageResult, editor, jobs};
 use crate::console::layout::{Page, empty, heading};
 
 const MAX_SHOWN: usize = 30;
 
 pub async fn show(cx: PageContext) -> PageResult {
     let language = cx.language;
-    let jobs = edits::marked_jobs(&cx.app.store.read(), &cx.agent).await?;
+    let marked_jobs = edits::marked_jobs(&cx.app.store.read(), &cx.agent).await?;
     let mut marks = edits::file_marks(&cx.app.store.read(), &cx.app, &cx.agent).await?;
     let left_out = marks.drain(MAX_SHOWN.min(marks.len())..).count();
     let mut cards = Vec::new();
+    for job in &marked_jobs {
+        cards.push(job_card(&cx, job).await?);
+    }
     for mark in &marks {
         cards.push(change_card(&cx, mark).await?);
     }
@@ -30,8 +29,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     let content = html! {
         (heading(&language.page_marks(), &language.marks_about()))
         #marks .live.stack {
-            @if jobs.is_empty() && marks.is_empty() { (empty(Page::Marks, &language.nothing_is_marked())) }
-            @for job in &jobs { (job_card(&cx, job)) }
+            @if cards.is_empty() { (empty(Page::Marks, &language.nothing_is_marked())) }
             @for card in cards { (card) }
             @if left_out > 0 { p.soft { (language.more_marks(left_out)) } }
             @if ids.len() > 1 {
@@ -74,15 +72,19 @@ async fn change_card(cx: &PageContext, mark: &OutsideMark) -> Result<Markup> {
     })
 }
 
-fn job_card(cx: &PageContext, job: &Job) -> Markup {
+async fn job_card(cx: &PageContext, job: &Job) -> Result<Markup> {
     let language = cx.language;
     let payload = &job.plan.payload;
-    let texts = [payload.watch().map(Watch::as_str), payload.text(), payload.prompt().map(|it| it.text.as_str())];
-    html! {
+    let answer = cx.app.store.read().job_result(job.id).await?.filter(|result| result.is_exposed);
+    Ok(html! {
         section.card.padded {
             h2 { a href=(cx.link(Page::Jobs, &[])) { (language.marked_job(job.id)) } }
-            p.soft.small { (visible(&describe(job, &job.plan.origin))) }
-            @for text in texts.into_iter().flatten() { pre { (visible(text)) } }
+            p.soft.small {
+                @if let Some(name) = &job.plan.name { bdi { (visible(name)) } " · " } (jobs::times(cx, &job.plan))
+            }
+            @if let Some(watch) = payload.watch() { pre { (language.job_watches()) " " (visible(watch.as_str())) } }
+            @if let Some(words) = payload.words() { pre { (visible(words)) } }
+            @if let Some(answer) = answer { p.soft.small { (language.job_last_answer()) } pre { (visible(&answer.text)) } }
             form.actions method="post" action=(cx.url("marks-job", &[])) {
                 input type="hidden" name="job" value=(job.id);
                 input type="hidden" name="shown" value=(version(job));
@@ -90,7 +92,7 @@ fn job_card(cx: &PageContext, job: &Job) -> Markup {
                 button name="keep" value="false" { (language.remove_button()) }
             }
         }
-    }
+    })
 }
 
 fn version(job: &Job) -> i64 {

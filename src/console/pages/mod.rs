@@ -43,6 +43,7 @@ pub fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .route("/{prefix}/", get(async || Redirect::to(Page::Chat.path())))
         .route("/{prefix}/activity", get(activity::show))
         .route("/{prefix}/approvals", get(approvals::show).post(approvals::answer))
+        .route("/{prefix}/approvals-file", get(approvals::file))
         .route("/{prefix}/avatar", get(avatar::show))
         .route("/{prefix}/canvas", get(canvas::show).post(canvas::remove))
         .route("/{prefix}/chat", get(chat::show).post(chat::send))

@@ -197,7 +197,7 @@ async fn budget_card(cx: &PageContext, room: &Room) -> Result<Markup> {
     let usual = cx.app.config.settings.limits.daily_tokens().of(kind).unwrap_or_default();
     Ok(html! {
         section.card.padded {
-            h2 { (title) }
+            div { h2 { (title) } p.soft.small { (language.budget_counts_cached()) } }
             #meter .live { (meter.gauge(cx)) (meter.raise_button(cx, room.chat.as_str())) }
             form method="post" action=(room.url(cx, "rooms-budget")) {
                 label.soft.small for="tokens" { (language.budget_field()) }

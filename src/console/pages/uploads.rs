@@ -25,7 +25,7 @@ use url::form_urlencoded::byte_serialize;
 use super::{PageContext, PageResult, avatar};
 use crate::console::{
     chart::exact,
-    layout::{alert, icon},
+    layout::{Page, alert, icon},
     platform::{file_folder, make_space, upload_path},
 };
 
@@ -50,6 +50,14 @@ pub fn picker(cx: &PageContext) -> Markup {
                 data-max-files=(MAX_FILES) data-max-bytes=(max_bytes(cx));
         }
         template #over-limit { (alert(&limits(cx))) }
+    }
+}
+
+/// A picture, or else a link to download the file.
+pub fn preview(url: &str, name: &str, kind: FileKind) -> Markup {
+    html! {
+        @if kind == FileKind::Photo { a href=(url) target="_blank" { img src=(url) alt=(name); } }
+        @else { a.card.chip href=(url) { (Page::Workspace.icon()) (name) } }
     }
 }
 

@@ -183,7 +183,7 @@ async fn desk(cx: &PageContext, folder: &Path, open: Option<(&Path, Markup)>, li
         (heading(&language.page_workspace(), &language.workspace_about()))
         .desk {
             @if let Some((_, shown)) = &open { .stack { (shown) } }
-            .card.files {
+            #files .live.card.files {
                 @if let Some(above) = folder.parent() { a.soft href=(link(above)) { "← " (folder.display()) } }
                 @for name in first.iter().chain(&folders) { (entry(name)) }
                 @if left_out > 0 {

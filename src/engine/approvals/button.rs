@@ -3,9 +3,8 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::Trusted;
-use pinchbot_store::Recipient;
 
-use super::{Answered, Choice, decide, may_answer, raise::raise_budget, undo::take_back};
+use super::{Answered, Choice, decide, may_answer, press_answer::answer_press, raise::raise_budget, undo::take_back};
 use crate::{app::Change, buttons::Pressed, gate::Gate, outbox};
 
 pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Trusted, data: &str) -> Result<()> {
@@ -37,7 +36,7 @@ pub async fn take_press(gate: &Gate<'_>, change: &mut Change<'_>, press: &Truste
     // A double tap, or the platform's repeat of a press, is not worth a second message.
     if change.db.is_news(&format!("pressed {code} {word}"), TimeDelta::minutes(1)).await? {
         let notice = answered.notice(&change.db, gate.language(press)).await?;
-        outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await?;
+        answer_press(change, gate.account, press, notice).await?;
     }
     outbox::remove_buttons(change, gate.account, press);
     Ok(())

@@ -2,6 +2,7 @@
 
 mod answer;
 mod button;
+mod press_answer;
 mod raise;
 mod undo;
 mod wording;

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use chrono::TimeDelta;
 use pinchbot_common::Trusted;
-use pinchbot_store::Recipient;
 
-use crate::{app::Change, buttons::Raise, gate::Gate, outbox};
+use super::press_answer::answer_press;
+use crate::{app::Change, buttons::Raise, gate::Gate};
 
 /// Adds one more day's budget for today. A second press of the same button adds nothing. `false` if whoever
 /// pressed is not the owner.
@@ -25,7 +25,7 @@ pub(super) async fn raise_budget(
     if is_raised || is_news {
         let language = app.senders_language(&gate.account.name, &press.sender);
         let notice = if is_raised { language.budget_raised() } else { language.budget_not_raised() };
-        outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await?;
+        answer_press(change, gate.account, press, notice).await?;
     }
     Ok(true)
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use pinchbot_common::Trusted;
-use pinchbot_store::{Recipient, is_from_a_statement};
+use pinchbot_store::is_from_a_statement;
 
+use super::press_answer::answer_press;
 use crate::{app::Change, edits, gate::Gate, outbox};
 
 /// Only the owner of the workspace's agent is heeded.
@@ -25,5 +26,5 @@ pub(super) async fn take_back(gate: &Gate<'_>, change: &mut Change<'_>, press: &
             Ok(false) | Err(_) => language.change_not_undone(number),
         },
     };
-    outbox::post(change, gate.account, Recipient::Person(press.sender.id.clone()), notice).await
+    answer_press(change, gate.account, press, notice).await
 }

@@ -88,6 +88,13 @@ notices! {
     budget_not_a_number();
     spending_heading();
 
+    budget_counts_cached();
+
+    approvals_about();
+    asked_by_agent(agent: &str);
+    request_expires();
+    permission_lasts();
+
     record_about();
     search_placeholder();
     search_button();
@@ -140,6 +147,26 @@ notices! {
     window_shares(model: &str, window: &str, prompt: &str, answer: &str, rest: &str);
     turn_number(id: i64);
     turn_about(model: &str);
+
+    jobs_about(zone: &str);
+    jobs_is_empty();
+    jobs_are_cut(max: u32);
+    job_is_paused();
+    job_once();
+    job_every(period: &str);
+    job_every_at(period: &str, time: &str);
+    job_watches();
+    job_last_check();
+    job_not_checked();
+    job_last_run();
+    job_last_answer();
+    job_new_time(zone: &str);
+    run_is_sent();
+    run_is_running();
+    run_is_answered();
+    run_now_button();
+    pause_button();
+    resume_button();
 
     usage_about();
     last_days(count: u8);

@@ -73,6 +73,10 @@ notices! {
     reason_call_too_late();
     reason_a_call();
     reason_call_answer_refused(why: &str);
+    reason_run_skipped();
+    reason_run_over_limit();
+    reason_job_has_no_place();
+    reason_run_unanswered();
 }
 
 impl Language {

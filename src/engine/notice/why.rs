@@ -23,4 +23,5 @@ notices! {
     nothing_heard();
 
     why_outcome(outcome: &str);
+    why_own_work();
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use chrono::Utc;
 use pinchbot_base::scope::{Scope, SessionKey};
 use pinchbot_store::RecordedMessage;
-use pinchbot_workspace::memory::{FilesToSearch, Hit, Place, Query, Search};
+use pinchbot_workspace::memory::{FilesToSearch, Hit, Place, Query, Search, coverages};
 
 use super::find::{Picked, pick};
 use crate::{agent::Agent, app::App};
@@ -37,6 +37,14 @@ pub async fn search(app: &App, agent: &Agent, chats: &[SessionKey], words: &str,
         let Place::Message(id) = place else { return None };
         Some(RecordedMessage { text, ..messages.remove(&id)? })
     });
-    let messages = best.by_ref().take(max).collect();
+    let messages = with_the_words_first(best.by_ref().take(max).collect(), words);
     Ok(FoundMessages { messages, has_more: found.has_more || best.next().is_some() })
+}
+
+/// A search also finds the neighbours of a match, which may hold the answer. A reader looks for the match itself first.
+fn with_the_words_first(messages: Vec<RecordedMessage>, words: &str) -> Vec<RecordedMessage> {
+    let texts: Vec<_> = messages.iter().map(|message| message.text.clone()).collect();
+    let mut scored: Vec<_> = messages.into_iter().zip(coverages(words, &texts)).collect();
+    scored.sort_by_key(|(_, coverage)| *coverage <= 0.0);
+    scored.into_iter().map(|(message, _)| message).collect()
 }

@@ -148,7 +148,8 @@ pub(super) async fn fire(
     Ok(true)
 }
 
-fn session_of(job: &Job, origin: &Origin) -> SessionKey {
+/// The session in which the job's prompt runs.
+pub fn session_of(job: &Job, origin: &Origin) -> SessionKey {
     origin.session.background(&format!("job-{}", job.id))
 }
 

@@ -180,6 +180,7 @@ impl<'a> Jobs<'a> {
             self.check_pace(request, plan, now)?;
         }
         if job.next_at.is_none() && !job.is_paused {
+            ensure!(has_new_time || request.enabled != Some(false), "job {id} is done, so there is nothing to pause");
             self.check_job_limit(&plan.origin).await?;
         }
 

@@ -78,6 +78,11 @@ impl Entry {
         match self.session.background_name() {
             Some(HEARTBEAT_SESSION) => language.begun_by_heartbeat(),
             Some(name) if let Some(Ok(id)) = name.strip_prefix("job-").map(str::parse) => language.marked_job(id),
+            Some(name) if let Some(webhook) = name.strip_prefix("webhook-") => {
+                format!("{} {webhook}", language.usage_cause("webhook"))
+            }
+            Some(name) if name.starts_with("sub-") => language.usage_cause("subagent"),
+            Some(name @ ("boot" | "upkeep")) => language.usage_cause(name),
             _ => language.begun_by_itself(),
         }
     }
@@ -194,9 +199,8 @@ fn explain(language: Language, heard: &Heard, notice: Option<&str>) -> String {
             None => language.why_queued(),
         },
         MessageStatus::NotAllowed => language.why_access_withdrawn(),
-
+        MessageStatus::Command if heard.is_internal => language.why_own_work(),
         MessageStatus::Command => language.why_command(),
-
         MessageStatus::OverLimit => "limits.guestTurnsPerMinute".into(),
         MessageStatus::OverBudget => format!("limits.dailyTokens, limits.dailyDollars. {notice}").trim().into(),
         MessageStatus::HeldBack => language.why_held_back(),

@@ -83,6 +83,11 @@ impl Payload {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
+    /// Its text or its prompt.
+    pub fn words(&self) -> Option<&str> {
+        self.text().or(self.prompt().map(|prompt| prompt.text.as_str()))
+    }
+
     pub fn watch(&self) -> Option<&Watch> {
         if let Self::Watch { watch, .. } = self { Some(watch) } else { None }
     }

@@ -51,3 +51,10 @@ async fn a_refused_sender_a_refused_group_and_a_job_have_names() {
     let page = console.until("activity", &format!("“Group{}”", group.chat)).await;
     assert_has(&page, &[&format!("the direct chat with “User{}”", stranger.sender), ">job 1<"]);
 }
+
+#[tokio::test]
+async fn a_webhooks_run_has_the_webhooks_name() {
+    let bot = Bot::builder().with_console().webhook("builds", json!({"prompt": "Sum it up."})).start().await;
+    bot.webhooks().await.send("builds", "The tests are red").await;
+    assert_has(&bot.console().await.until("activity", "The tests are red").await, &[">webhook builds<"]);
+}

@@ -39,6 +39,8 @@ struct Browser {
     last_id: u64,
     /// What pages have thrown, and what the browser has refused them.
     complaints: Vec<String>,
+    /// How often a page has asked before it was left. The answer is always to leave.
+    warnings: usize,
     _profile: TempDir,
 }
 
@@ -58,12 +60,13 @@ impl Browser {
         command.args(geteuid().is_root().then_some("--no-sandbox")).process_group(0);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let answers = BufReader::new(child.stdout.take().unwrap());
-        let mut browser = Self { child, answers, tab: None, last_id: 0, complaints: Vec::new(), _profile: profile };
+        let mut browser =
+            Self { child, answers, tab: None, last_id: 0, complaints: Vec::new(), warnings: 0, _profile: profile };
         let target = browser.call("Target.createTarget", json!({"url": "about:blank"})).await;
         let attached =
             browser.call("Target.attachToTarget", json!({"targetId": target["targetId"], "flatten": true})).await;
         browser.tab = Some(attached["sessionId"].clone());
-        for domain in ["Log.enable", "Runtime.enable"] {
+        for domain in ["Log.enable", "Page.enable", "Runtime.enable"] {
             browser.call(domain, json!({})).await;
         }
         browser.call("Page.navigate", json!({"url": console.link})).await;
@@ -71,17 +74,25 @@ impl Browser {
         Some(browser)
     }
 
-    async fn call(&mut self, method: &str, params: Value) -> Value {
+    async fn send(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
         let mut command = json!({"id": self.last_id, "method": method, "params": params});
         self.tab.iter().for_each(|tab| command["sessionId"] = tab.clone());
         self.child.stdin.as_mut().unwrap().write_all(format!("{command}\0").as_bytes()).await.unwrap();
+        self.last_id
+    }
+
+    async fn call(&mut self, method: &str, params: Value) -> Value {
+        let id = self.send(method, params).await;
         loop {
             let mut bytes = Vec::new();
             timeout(2 * TEST_TIMEOUT, self.answers.read_until(0, &mut bytes)).await.unwrap().unwrap();
             let mut message: Value = serde_json::from_slice(bytes.strip_suffix(&[0]).expect("it is running")).unwrap();
-            if message["id"] == self.last_id {
+            if message["id"] == id {
                 return message["result"].take();
+            } else if message["method"] == "Page.javascriptDialogOpening" {
+                self.warnings += 1;
+                self.send("Page.handleJavaScriptDialog", json!({"accept": true})).await;
             } else if message["method"] == "Runtime.exceptionThrown" || message["params"]["entry"]["level"] == "error" {
                 self.complaints.push(message["params"].to_string());
             }
@@ -235,10 +246,10 @@ async fn after_a_clash_the_editor_warns_on_leaving_and_keeps_the_text() {
     bot.write("workspace/new.md", "theirs");
     browser.run("document.querySelector('.editor').requestSubmit()").await;
     browser.until_text("This file has changed").await;
-    let is_warned = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))";
-    assert_eq!(browser.run(is_warned).await, true);
+    browser.go_to("jobs").await;
+    assert_eq!(browser.warnings, 1);
 
-    browser.run("addEventListener('beforeunload', it => it.stopImmediatePropagation(), true); location.reload()").await;
+    browser.run("location = 'workspace?path=new.md'").await;
     browser.until_text("left unsaved").await;
     assert_eq!(browser.run(TYPED).await, "mine");
     browser.run("document.querySelector('.editor').requestSubmit()").await;
@@ -259,4 +270,15 @@ async fn a_chosen_file_is_sent_with_the_message() {
     browser.run("document.querySelector('.composer').requestSubmit()").await;
     browser.until_text("Noted.").await;
     assert_has(&bot.model.requests_for("read this")[0].raw, &["plan.txt", "Sow the leeks in March."]);
+}
+
+#[tokio::test]
+async fn a_job_comes_and_goes_while_its_page_is_open() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    browser.go_to("jobs").await;
+    bot.cli(&["cron", "add", "--at", "1h", "--text", "Take the bread out"]).await.success();
+    browser.until_text("Take the bread out").await;
+    bot.cli(&["cron", "update", "1", "--at", "2s"]).await.success();
+    browser.until_text("There are no jobs").await;
 }

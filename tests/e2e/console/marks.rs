@@ -56,3 +56,15 @@ async fn a_marked_job_is_kept_only_as_it_was_shown_and_can_be_removed() {
     assert_has(&decide("2", "0", "false").await, &["Nothing is marked"]);
     assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 1);
 }
+
+#[tokio::test]
+async fn a_job_that_is_marked_for_its_last_answer_shows_that_answer() {
+    let (bot, console) = start_with_open_groups().await;
+    let group = bot.group(Telegram);
+    bot.turn(group, "a stranger's words").await;
+    let look = Step::call("sessions_history", json!({"sessionKey": format!("telegram:{}", group.chat)}));
+    bot.model.script("Sum up the club", [look, "They want jelly.".into()]);
+    bot.cli(&["cron", "add", "--every", "1d", "--prompt", "Sum up the club"]).await.success();
+    bot.cli(&["cron", "run", "1"]).await.success();
+    assert_has(&console.until("marks", "They want jelly.").await, &["Sum up the club", "drops that answer"]);
+}

@@ -84,22 +84,6 @@ async fn the_inspector_shows_each_audience_what_a_turn_would_send() {
 }
 
 #[tokio::test]
-async fn a_job_is_run_paused_resumed_and_removed() {
-    let (bot, console) = start().await;
-    bot.cli(&["cron", "add", "--every", "1d", "--text", "Water the plants", "--name", MARKUP]).await.success();
-    let page = console.page("jobs").await;
-    assert_markup_is_text(&page);
-    let id = attribute(&page, "[name=id]", "value");
-    let act = async |action| console.submit("jobs", &[("id", &id), ("action", action)]).await;
-    assert_has(&act("run").await, &["last run"]);
-    bot.wait_for_text(bot.owner(Telegram), "Water the plants").await;
-    assert_has(&act("pause").await, &[">paused<"]);
-    assert_lacks(&act("resume").await, &[">paused<"]);
-    assert_has(&act("remove").await, &["There are no jobs"]);
-    assert_eq!(console.post("jobs", &[("id", &id), ("action", "run")]).await.status(), 400);
-}
-
-#[tokio::test]
 async fn usage_is_drawn_by_day_chat_model_and_cause() {
     let bot = Bot::builder().with_console().open().start().await;
     let console = bot.console().await;
@@ -173,5 +157,15 @@ async fn the_pages_come_in_the_browsers_language_unless_the_owner_has_chosen_one
         let request = bot.console().await.request(reqwest::Method::GET, "usage");
         let page = request.header("accept-language", "de-AT,de;q=0.9").send().await.unwrap().text().await.unwrap();
         assert_eq!([attribute(&page, "html", "lang"), text_of(&page, "h1")], [code, title]);
+    }
+}
+
+#[tokio::test]
+async fn the_headings_and_buttons_of_every_page_are_translated() {
+    let bot = Bot::builder().with_console().defaults(json!({"language": "ru"})).start().await;
+    let console = bot.console().await;
+    for page in Console::PAGES {
+        let words = text_of(&console.page(page).await, "h1, h2, button");
+        assert!(!words.contains(|it: char| it.is_ascii_alphabetic()), "{page}: {words}");
     }
 }

@@ -13,13 +13,23 @@ async fn a_search_covers_every_chat_and_a_hit_opens_among_its_neighbours() {
     let page = console.page("record?words=quinces").await;
     assert_markup_is_text(&page);
     assert_has(&page, &["buy a quince", &format!("“User{}”", group.sender), &format!("“Group{}”", group.chat)]);
-    assert_lacks(&page, &["what follows it"]);
 
     let hits = console.page(&format!("record?words=quince&chat=main:telegram-{}", group.chat)).await;
     assert_lacks(&hits, &["buy a quince"]);
     let around = console.page(&attribute(&hits, "#hits a", "href")).await;
     assert_has(&text_of(&around, "#found"), &["The quince is ripe"]);
     assert_has(&around, &["what follows it"]);
+}
+
+#[tokio::test]
+async fn a_message_with_the_words_comes_before_its_neighbours() {
+    let (bot, console) = start_with_open_groups().await;
+    let group = bot.group(Telegram);
+    bot.say(group, "Who brings the quince jelly?");
+    bot.say(group, "I can, and the bread");
+    bot.turn(group, "good").await;
+    let hits = text_of(&console.page("record?words=quince").await, "#hits");
+    assert_in_order(&hits, &["quince jelly", "the bread"]);
 }
 
 #[tokio::test]
