@@ -89,8 +89,11 @@ async fn place(cx: &PageContext, job: &Job) -> Result<Markup> {
         return Ok(html! {});
     }
     let room = cx.chat_name(&origin.session).await?;
-    let maker = names::of_person(&cx.app.store.read(), &origin.account, &origin.message.sender.id).await?;
-    Ok(html! { " · " bdi { (room) } @if !origin.from_owner { " · " bdi { (cx.person_label(&maker)) } } })
+    let mut guest = None;
+    if !origin.from_owner {
+        guest = Some(names::of_person(&cx.app.store.read(), &origin.account, &origin.message.sender.id).await?);
+    }
+    Ok(html! { " · " bdi { (room) } @if let Some(guest) = guest { " · " bdi { (cx.person_label(&guest)) } } })
 }
 
 fn last_check(cx: &PageContext, state: &WatchState) -> Markup {
