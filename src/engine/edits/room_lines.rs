@@ -80,7 +80,7 @@ fn take_out(files: Files, path: &Path, lines: &BTreeSet<i64>) -> Result<(), File
         Ok(edit) if edit.after.trim().is_empty() => files.remove(path),
         Ok(edit) => files.apply(&edit),
         // It is no longer the file that was written.
-        Err(FileError::Missing | FileError::NotAFile | FileError::Link) => Ok(()),
+        Err(FileError::Missing | FileError::NotAFile | FileError::Link | FileError::Outside) => Ok(()),
         Err(error) => Err(error),
     }
 }

@@ -288,6 +288,19 @@ async fn a_file_that_cannot_be_changed_is_reported_and_the_rest_still_goes() {
 }
 
 #[tokio::test]
+async fn a_file_that_has_become_a_link_out_of_the_room_is_left_alone() {
+    let bot = open().start().await;
+    let ann = bot.group(Telegram);
+    bot.turn_with(ann, "note it", [write("a.md", SECRET)]).await;
+    bot.write("workspace/a.md", SECRET);
+    let note = bot.path(&room_file(ann, "a.md"));
+    std::fs::remove_file(&note).unwrap();
+    std::os::unix::fs::symlink(bot.path("workspace/a.md"), note).unwrap();
+    forget_me(&bot, ann).await;
+    assert_eq!(bot.read("workspace/a.md"), SECRET);
+}
+
+#[tokio::test]
 async fn in_a_guests_direct_chat_every_file_is_theirs() {
     let mut bot = open().start().await;
     let guest = bot.guest(Telegram);
