@@ -141,7 +141,7 @@ impl Scene {
             // Every call from a room is refused before the browser would start.
             "browser": {"executablePath": "/bin/sh"},
             "models": {"providers": {"fake": {"models": [{"id": MODEL, "contextWindow": 1_000_000}]}}},
-            "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12}, "toolCallsPerStep": 1000},
+            "limits": {"dailyTokens": {"guest": 1e12, "group": 1e12, "rooms": 1e12, "unattended": 1e12}, "toolCallsPerStep": 1000},
         });
         let builder =
             site.bot().on(Platform::ALL).open().with_console().making_pictures().config(config).config(mcp::server(0));
