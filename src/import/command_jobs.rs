@@ -3,10 +3,10 @@
 use std::{env, path::Path};
 
 use anyhow::{Context, Result};
-use pinchbot_base::mask::secrets_in_text;
+use pinchbot_base::mask::{secrets_in_arguments, secrets_in_text};
 use regex::{Captures, Regex};
 use serde_json::Value;
-use shell_words::{join, quote};
+use shell_words::{join, quote, split};
 
 use super::{
     tree::{items, text_of},
@@ -18,6 +18,8 @@ pub struct CommandLine {
     pub text: String,
     /// The names of the variables that are left out. They may hold secrets, and a job's text is shown to the model.
     pub left_out: Vec<String>,
+    /// Its arguments or its input may hold a secret.
+    pub may_hold_secret: bool,
 }
 
 /// A job that reported to no one prints nothing.
@@ -48,7 +50,14 @@ pub fn command_line(payload: &Value, is_silent: bool, workspaces: &[Workspace]) 
         [shell, flags, line] if shell == "sh" && flags == "-lc" && input.is_empty() && !is_silent => line.clone(),
         _ => format!("{input}{}{silence}", join(&words)),
     });
-    Ok(CommandLine { text: steps.join("; "), left_out })
+    // A word may itself be a line for a shell.
+    let typed = words.iter().map(String::as_str).chain(payload["input"].as_str());
+    let may_hold_secret = has_secret(&words) || typed.flat_map(split).any(|inner| has_secret(&inner));
+    Ok(CommandLine { text: steps.join("; "), left_out, may_hold_secret })
+}
+
+fn has_secret(words: &[String]) -> bool {
+    !secrets_in_arguments(words.iter().map(String::as_str)).is_empty()
 }
 
 /// Makes each path into the old workspace lead into its copy.

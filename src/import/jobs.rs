@@ -93,7 +93,7 @@ impl Translator<'_> {
         let zone = text_of(&job["schedule"]["tz"]).map_or(Ok(Tz::of_host()), |name| clock::zone(&name))?;
         let rule = rule(job, zone, now)?;
 
-        let (origin, mut pause_reason) = self.origin(job, is_silent)?;
+        let (mut origin, mut pause_reason) = self.origin(job, is_silent)?;
         if let Some(command) = &command {
             self.report.check.add(what, command_jobs::what_differs(&job["payload"]));
             for name in &command.left_out {
@@ -102,7 +102,11 @@ impl Translator<'_> {
                     .add(format!("{name} of {what}"), "it may be a secret; put it in .env and sandbox.passEnv");
                 pause_reason = Some("a variable of its command is left out");
             }
-            if origin.scope != Scope::Private {
+            if origin.scope != Scope::Private && command.may_hold_secret {
+                origin = owners_origin(&origin.agent);
+                pause_reason =
+                    Some("it now reports to you: its command may hold a secret, and a room can list its jobs");
+            } else if origin.scope != Scope::Private {
                 pause_reason = Some("a room's command needs a grant of exec, and has only that room's folder");
             }
         }
@@ -175,10 +179,7 @@ impl Translator<'_> {
         let Some(route) = named.or(home.clone()) else {
             let pause_reason =
                 (has_own_owner(&last) && !is_silent).then_some("it went to whoever wrote last, who was not you");
-            return Ok((
-                Origin::of_owner(&sessions.agent, terminal::CONNECTOR.name, UserId::new(terminal::OWNER)),
-                pause_reason,
-            ));
+            return Ok((owners_origin(&sessions.agent), pause_reason));
         };
         let is_there = |key: &str| route.to.as_ref().and_then(|to| to.rsplit(':').next()) == key.rsplit(':').next();
         let server = sessions.list.iter().filter(|it| is_there(&it.key)).find_map(|it| it.server.as_deref());
@@ -191,6 +192,11 @@ impl Translator<'_> {
         let was_made_by_others = origin.scope == Scope::Private && home.as_ref().is_some_and(has_own_owner);
         Ok((origin, was_made_by_others.then_some("it was made in a room, and would run with your private files")))
     }
+}
+
+/// As for a job from `pinchbot cron`, which goes to the owner's direct chat.
+fn owners_origin(agent: &str) -> Origin {
+    Origin::of_owner(agent, terminal::CONNECTOR.name, UserId::new(terminal::OWNER))
 }
 
 fn rule(job: &Value, zone: Tz, now: DateTime<Utc>) -> Result<Rule> {

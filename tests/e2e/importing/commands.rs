@@ -61,3 +61,21 @@ async fn a_command_job_that_cannot_come_over_as_it_was_says_why() {
     assert_eq!(["silent", "keyed", "shared"].map(|name| named(name)["paused"] == true), [false, true, true]);
     assert_lacks(&format!("{told}{listed}"), &["hunter2"]);
 }
+
+#[tokio::test]
+async fn a_command_that_may_hold_a_secret_is_not_set_where_a_room_could_list_it() {
+    let mut openclaw = OpenClaw::new(Release::Current, Bot::builder().open()).await;
+    let delivery = json!({"mode": "announce", "channel": "telegram", "to": fresh_group().to_string()});
+    let commands = [
+        ("header", json!(["sh", "-lc", "./scores -H 'Authorization: Bearer hunter2'"])),
+        ("flag", json!(["./scores", "--token", "hunter2"])),
+        ("plain", json!(["./scores", "--today"])),
+    ];
+    let jobs = commands.map(|(name, argv)| job(name, json!({"delivery": delivery, "payload": {"argv": argv}})));
+    assert_has(&imported(&mut openclaw, &jobs).await, &["Jobs: 3", "it now reports to you"]);
+
+    for job in report(&openclaw.bot, "cron").await.as_array().unwrap() {
+        let has_secret = job["watch"].as_str().unwrap().contains("hunter2");
+        assert_eq!((job["chat"] == "main:main", job["paused"] == true), (has_secret, true), "{job}");
+    }
+}
