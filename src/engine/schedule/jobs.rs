@@ -95,6 +95,7 @@ impl<'a> Jobs<'a> {
             self.change.app.config.settings.cron.enabled,
             "jobs are turned off by cron.enabled, so it would never run"
         );
+        let now = request.asked_at.unwrap_or(now);
         let agent = self.change.app.agent(&self.asker.agent).context("there is no such agent")?;
         let zone = given(&request.tz).map(clock::zone).transpose()?.unwrap_or_else(|| agent.zone());
         let rule = Rule::parse(&request.wish(), zone, now)?;
@@ -140,6 +141,7 @@ impl<'a> Jobs<'a> {
 
     /// The job as the request would leave it. Nothing is stored.
     pub async fn draft_update(&mut self, id: i64, request: &JobRequest, now: DateTime<Utc>) -> Result<Job> {
+        let now = request.asked_at.unwrap_or(now);
         let mut job = self.get_to_change(id).await?;
         let agent = self.change.app.agent(&job.plan.origin.agent).context("the job's agent is gone")?;
         let plan = &mut job.plan;

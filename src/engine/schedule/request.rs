@@ -1,6 +1,7 @@
 //! What the `cron` tool and `pinchbot cron` ask of a job.
 
 use anyhow::{Result, bail, ensure};
+use chrono::{DateTime, Utc};
 use pinchbot_base::{address::parse_url, clock::RuleInput, text};
 use pinchbot_common::{Ping, reply};
 use pinchbot_model::Thinking;
@@ -31,7 +32,7 @@ pub struct JobRequest {
     /// Delivered as it is, with no model call
     #[arg(long)]
     pub text: Option<String>,
-    /// Given to the assistant, whose answer is delivered
+    /// Given to the assistant, whose answer is delivered. "none" takes it from a watch
     #[arg(long)]
     pub prompt: Option<String>,
     /// A command or an address to check with no model. Only a change is sent, or runs the prompt. "none" ends that
@@ -63,6 +64,10 @@ pub struct JobRequest {
     #[arg(skip)]
     #[serde(skip)]
     pub target: Option<Origin>,
+    /// Its times count from this moment. So a yes that comes later sets the time that the owner was shown.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub asked_at: Option<DateTime<Utc>>,
 }
 
 /// A blank value counts as absent, since models fill in blanks for what they do not mean to give.
@@ -110,6 +115,9 @@ impl JobRequest {
     }
 
     fn prompt(&self, app: &App, agent: &Agent, before: Option<&JobPrompt>) -> Result<Option<JobPrompt>> {
+        if given(&self.prompt).is_some_and(is_none) {
+            return Ok(None);
+        }
         let text = given(&self.prompt).map(within_limit).transpose()?;
         let Some(text) = text.or_else(|| Some(before?.text.clone())) else { return Ok(None) };
         let model = before.and_then(|prompt| prompt.model.clone());
@@ -121,7 +129,7 @@ impl JobRequest {
 
     fn watch(&self, before: Option<&Watch>) -> Result<Option<Watch>> {
         let Some(typed) = given(&self.watch) else { return Ok(before.cloned()) };
-        if typed.eq_ignore_ascii_case("none") {
+        if is_none(typed) {
             return Ok(None);
         }
         let typed = within_limit(typed)?;
@@ -132,6 +140,11 @@ impl JobRequest {
         ensure!(!typed.contains(char::is_whitespace), "an address to watch has no spaces; give it alone, or a command");
         Ok(Some(Watch::Address(parse_url(&typed)?.into())))
     }
+}
+
+/// The word that takes a watch or a prompt from a job.
+fn is_none(typed: &str) -> bool {
+    typed.eq_ignore_ascii_case("none")
 }
 
 fn within_limit(text: &str) -> Result<String> {

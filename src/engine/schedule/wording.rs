@@ -12,11 +12,7 @@ pub fn describe(job: &Job, asker: &Origin) -> String {
     let mut parts = vec![format!("Job {}", job.id)];
     parts.extend(plan.name.as_deref().map(|name| quoted(name, MAX_QUOTE_LENGTH)));
     parts.push(plan.rule.describe(plan.zone));
-    parts.push(match job.next_at {
-        Some(next) => format!("next {}", clock::local(next, plan.zone)),
-        None if job.is_paused => "paused".into(),
-        None => "done".into(),
-    });
+    parts.push(next_run(job));
     if let Scope::Shared(room) = &plan.origin.scope
         && asker.scope == Scope::Private
     {
@@ -34,8 +30,7 @@ pub fn describe(job: &Job, asker: &Origin) -> String {
 /// With nothing cut. It is one line, so that a diff shows all of the job and not only what differs.
 pub fn describe_in_full(job: &Job) -> String {
     let plan = &job.plan;
-    let mut parts = vec![plan.rule.describe(plan.zone)];
-    parts.extend(job.is_paused.then(|| "paused".into()));
+    let mut parts = vec![plan.rule.describe(plan.zone), next_run(job)];
     parts.extend(plan.name.as_ref().map(|name| format!("name {}", json!(name))));
     if let Some(prompt) = plan.payload.prompt() {
         parts.extend(prompt.model.as_ref().map(|model| format!("model {model}")));
@@ -51,6 +46,14 @@ pub(super) fn last_check(job: &Job, state: &WatchState) -> String {
     match &state.failure {
         Some(why) => format!("Last checked {at}, which failed: {}", json!(why)),
         None => format!("Last checked {at}"),
+    }
+}
+
+fn next_run(job: &Job) -> String {
+    match job.next_at {
+        Some(next) => format!("next {}", clock::local(next, job.plan.zone)),
+        None if job.is_paused => "paused".into(),
+        None => "done".into(),
     }
 }
 

@@ -22,8 +22,8 @@ pub async fn run_approved(action: PendingAction, context: &ToolContext<'_>) -> R
         match action {
             PendingAction::Command { command, .. } => exec::run_approved(context, command).await,
             PendingAction::McpCall { name, arguments } => Ok(mcp_tools::call_server(context, &name, arguments).await),
-            PendingAction::JobChange { call, target, .. } => {
-                cron::run_approved(context, &call, target.map(|target| *target)).await
+            PendingAction::JobChange { call, target, asked_at, .. } => {
+                cron::run_approved(context, &call, target.map(|target| *target), asked_at).await
             }
             PendingAction::OnNode(arguments) => exec::on_node(context, &arguments).await,
             PendingAction::Visit { call, url, host, reason, .. } => {

@@ -1,7 +1,7 @@
 //! `cron`: reminders, jobs and watches, by the rules in `schedule`.
 
 use anyhow::{Context, Result, ensure};
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 use pinchbot_base::{address::parse_url, provenance::Source, scope::Scope};
 use pinchbot_common::Venue;
 use pinchbot_model::ToolCall;
@@ -100,6 +100,7 @@ impl Arguments {
 
 async fn run(context: &ToolContext<'_>, call: &ToolCall) -> Result<Output> {
     let mut arguments = Arguments::read(context, call)?;
+    arguments.request.asked_at = Some(Utc::now());
     ensure!(
         context.ticket.webhook_prompt().is_none() || matches!(arguments.action, Action::List),
         "an event cannot add, change or run jobs; do its work now"
@@ -154,8 +155,8 @@ async fn perform_or_ask(
         || new_watch.is_some_and(|watch| may_be_made_up(context, watch))
         || (makes_the_bot_act && context.has_new_outside_text())
     {
-        let target = target.map(Box::new);
-        return Ok(Output::AskThenRun(PendingAction::JobChange { call: call.clone(), diff, runs_command, target }));
+        let (call, target, asked_at) = (call.clone(), target.map(Box::new), arguments.request.asked_at);
+        return Ok(Output::AskThenRun(PendingAction::JobChange { call, diff, runs_command, target, asked_at }));
     }
 
     let (output, id) = perform(jobs, &context.origin, arguments).await?;
@@ -170,10 +171,16 @@ fn may_be_made_up(context: &ToolContext<'_>, watch: &Watch) -> bool {
     context.is_exposed() && !parse_url(watch.as_str()).is_ok_and(|url| context.inputs.were_given(&url))
 }
 
-/// For a call that the owner has approved, with the chat that they were shown.
-pub async fn run_approved(context: &ToolContext<'_>, call: &ToolCall, target: Option<Origin>) -> Result<Output> {
+/// For a call that the owner has approved, with the chat and the time that they were shown.
+pub async fn run_approved(
+    context: &ToolContext<'_>,
+    call: &ToolCall,
+    target: Option<Origin>,
+    asked_at: Option<DateTime<Utc>>,
+) -> Result<Output> {
     let mut arguments = Arguments::read(context, call)?;
     arguments.request.target = target;
+    arguments.request.asked_at = asked_at;
     let mut jobs = context.jobs().await?;
     let outcome = perform(&mut jobs, &context.origin, &arguments).await;
     Ok(jobs.finish(outcome).await?.0)

@@ -1,5 +1,6 @@
 //! What a tool does only with the owner's yes. It is stored whole, so what is done is exactly what they were shown.
 
+use chrono::{DateTime, Utc};
 use pinchbot_host::shell::{PreparedCommand, nodes};
 use pinchbot_model::ToolCall;
 use serde::{Deserialize, Serialize};
@@ -47,6 +48,9 @@ pub enum PendingAction {
         /// The other chat that the job is for. The name in the call may mean another one by the time of the yes.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         target: Option<Box<Origin>>,
+        /// The time from which the call's own times count.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        asked_at: Option<DateTime<Utc>>,
     },
     Configure {
         before: String,

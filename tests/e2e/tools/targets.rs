@@ -38,6 +38,17 @@ async fn a_reminder_goes_to_the_named_chat_after_one_yes() {
 }
 
 #[tokio::test]
+async fn the_question_shows_the_jobs_time_and_a_later_yes_keeps_it() {
+    let (bot, group) = with_a_group().await;
+    let job = add(json!({"at": "20m", "text": "Bins", "target": id_of(group)}));
+    let asked = Asked::about(&bot, bot.owner(Telegram), job, QUESTION).await;
+    let latest = (chrono::Utc::now() + chrono::TimeDelta::minutes(20)).timestamp_millis();
+    let added = asked.answer(&bot, "yes").await;
+    assert_has(&asked.question, &[added.split(", ").find(|part| part.starts_with("next ")).unwrap()]);
+    assert!(bot.count_rows("SELECT next_at FROM jobs").await <= latest);
+}
+
+#[tokio::test]
 async fn a_prompt_for_a_room_runs_with_nothing_private() {
     let (bot, group) = with_a_group().await;
     bot.model.script("Sum up.", [read("MEMORY.md"), search("gate code"), "All quiet.".into()]);

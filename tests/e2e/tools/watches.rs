@@ -70,7 +70,7 @@ async fn with_no_prompt_a_change_is_sent_as_it_is_and_can_be_asked_about() {
     check(&bot).await;
     assert_has(&bot.wait_for_text(owner, "Job 1 (Tank)").await, &["[tank](https://a.example) at *15*"]);
     assert_eq!((bot.texts(owner).len(), bot.model.requests().len()), (1, 0));
-    assert_has(bot.turn(owner, "why?").await.newest_user_text(), &["you sent this here", "at *15*"]);
+    assert_has(bot.turn(owner, "why?").await.newest_user_text(), &["forwarded to this chat", "at *15*"]);
 }
 
 #[tokio::test]
@@ -87,6 +87,17 @@ async fn of_a_long_output_only_the_lines_that_differ_are_sent_or_shown() {
     let request = bot.model.wait_for(PROMPT).await;
     assert_has(request.newest_user_text(), &["> -tank at 15\n> +tank at 5"]);
     [&sent, request.newest_user_text()].iter().for_each(|text| assert_lacks(text, &["500"]));
+}
+
+#[tokio::test]
+async fn a_watch_whose_prompt_is_taken_away_sends_the_change_as_it_is() {
+    let Some(bot) = with_a_tank().await else { return };
+    watch(&bot, "cat level.txt", &["--prompt", PROMPT]).await;
+    cron(&bot, "update 1 --prompt none").await;
+    bot.write("workspace/level.txt", "tank at 15");
+    check(&bot).await;
+    bot.wait_for_text(bot.owner(Telegram), "tank at 15").await;
+    assert!(bot.model.requests().is_empty());
 }
 
 #[tokio::test]
@@ -145,7 +156,9 @@ async fn a_hanging_watch_holds_up_no_other_job() {
     bot.wait_for_text(owner, "Visit 22").await;
     cron(&bot, "add --at 1s --text Stretch").await;
     bot.wait_for_text(owner, "Stretch").await;
-    assert_has(&bot.results_of(owner, [fetch(&site.url("/page"))]).await[0], &[PAGE_TEXT]);
+    // The watch's output has exposed the chat, so the owner gives the address.
+    let page = site.url("/page");
+    assert!(bot.turn_with(owner, &format!("read {page}"), [fetch(&page)]).await[1].contains(PAGE_TEXT));
 }
 
 #[tokio::test]
