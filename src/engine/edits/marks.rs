@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use chrono::{DateTime, Utc};
 use pinchbot_base::scope::Scope;
 use pinchbot_store::{Db, Job, Lock, OutsideMark};
+use tokio::task::spawn_blocking;
 
 use crate::{
     agent::Agent,
@@ -24,6 +26,30 @@ pub async fn marked_paths(app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {
     let tx = app.store.begin_with(Lock::Session(&Scope::Private.first_session(&agent.id))).await?;
     let paths = marked_paths_in(&tx, app, agent).await?;
     tx.commit().await.map(|()| paths)
+}
+
+/// The oldest mark of each file or folder that has changed since then. It waits as [`marked_paths`] does.
+///
+/// A running command's mark on the whole workspace is given for each path that has changed since that command began.
+pub async fn marks_of_changes_since(app: &App, agent: &Agent, since: DateTime<Utc>) -> Result<Vec<OutsideMark>> {
+    let tx = app.store.begin_with(Lock::Session(&Scope::Private.first_session(&agent.id))).await?;
+    let marks = file_marks(&tx, app, agent).await?;
+    tx.commit().await?;
+
+    let workspace = agent.workspace.clone();
+    let of_changes = move || {
+        let (of_commands, mut marks): (Vec<_>, Vec<_>) =
+            marks.into_iter().partition(|it| it.path.as_os_str().is_empty());
+        if let Some(first) = of_commands.iter().min_by_key(|mark| mark.marked_at) {
+            let changed = workspace.changed_since(first.marked_at)?;
+            marks.extend(changed.into_iter().map(|path| OutsideMark { path, ..*first }));
+        }
+        marks.sort_by(|one, other| one.path.cmp(&other.path).then(one.id.cmp(&other.id)));
+        marks.dedup_by(|one, other| one.path == other.path);
+        marks.retain(|mark| workspace.has_changed_since(&mark.path, since));
+        Ok(marks)
+    };
+    spawn_blocking(of_changes).await?
 }
 
 async fn marked_paths_in(db: &Db, app: &App, agent: &Agent) -> Result<Vec<PathBuf>> {

@@ -12,7 +12,10 @@ mod write;
 pub use self::{
     command_watch::{CommandWatch, narrow_abandoned_marks, watch_command},
     days_note::add_to_days_note,
-    marks::{clear_jobs_mark, clear_marks, file_marks, is_marked, list_marks, marked_jobs, marked_paths},
+    marks::{
+        clear_jobs_mark, clear_marks, file_marks, is_marked, list_marks, marked_jobs, marked_paths,
+        marks_of_changes_since,
+    },
     room_lines::{erase_lines, note_lines},
     undo::undo,
     upkeep::{ARCHIVE, MEMORY, Trim, UPKEEP_PAUSE, is_upkeep_paused, pause_upkeep},

@@ -1,13 +1,19 @@
 //! What a watch has found, and the questions about watches and jobs for another chat.
 
+use std::path::Path;
+
 use pinchbot_base::{
     secrets,
     text::{self, Limit},
 };
-use pinchbot_common::markdown::code_block;
+use pinchbot_common::markdown::{code_block, escape};
 use pinchbot_store::{Job, OutputChange};
 
-use super::{Language, actions::without_hidden, plain};
+use super::{
+    Language,
+    actions::{visible, without_hidden},
+    plain,
+};
 
 /// Of a longer output, only the lines that differ are sent.
 const MAX_WHOLE_LINES: usize = 10;
@@ -22,6 +28,7 @@ notices! {
     watch_is_empty(id: i64, subject: &str);
     watch_fails(id: i64, subject: &str);
     watch_works_again(id: i64);
+    watch_is_offline(id: i64, subject: &str, file: &str);
     ask_to_watch();
     ask_to_watch_for(room: &str);
     ask_to_set_job_in(chat: &str);
@@ -42,6 +49,10 @@ impl Language {
 
     pub fn watch_failure(self, job: &Job, why: &str) -> String {
         format!("{}\n\n{}", self.watch_fails(job.id, &subject(job)), shown("", why))
+    }
+
+    pub fn watch_kept_offline(self, job: &Job, marked: &Path) -> String {
+        self.watch_is_offline(job.id, &subject(job), &escape(&visible(&marked.to_string_lossy())))
     }
 
     /// `chat` is the room that asks, or the chat that the job is to go to.

@@ -2,14 +2,14 @@
 //!
 //! A command's output is outside text, and no one looks on while it runs. So it cannot write to its chat's folder.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{collections::BTreeSet, fmt, path::PathBuf, slice};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use chrono::{DateTime, Utc};
 use pinchbot_base::{address::parse_url, text};
 use pinchbot_host::shell::{Access, Arguments, Confinement, Decision, PreparedCommand};
-use pinchbot_store::{Job, Preferences, Watch};
-use tokio::{task::spawn_blocking, time::timeout};
+use pinchbot_store::{Job, OutsideMark, Preferences, Watch};
+use tokio::time::timeout;
 use url::Url;
 
 use super::{Toolset, confinement::confinement_in, exec::EXEC, web::WEB_FETCH};
@@ -26,13 +26,33 @@ const MAX_PATHS_LENGTH: usize = 200;
 
 /// One check of a watch, which the rules allow.
 pub enum Check {
-    Command {
-        command: Box<PreparedCommand>,
-        confinement: Box<Confinement>,
-        /// What has been kept from the command, which may be why it fails.
-        restriction: Option<String>,
-    },
+    Command { command: Box<PreparedCommand>, confinement: Box<Confinement>, restriction: Option<Restriction> },
     Address(Url),
+}
+
+/// What is kept from a command because of marked files. It may be why the command fails.
+pub enum Restriction {
+    /// The command names the file that has this mark.
+    Offline(OutsideMark),
+    Hidden(BTreeSet<PathBuf>),
+}
+
+impl fmt::Display for Restriction {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Offline(mark) => {
+                write!(f, "It ran without the network, since {} was changed after outside text", mark.path.display())
+            }
+            Self::Hidden(paths) => {
+                let names = Vec::from_iter(paths.iter().map(|path| path.to_string_lossy())).join(", ");
+                write!(
+                    f,
+                    "It could not read what was changed after outside text: {}",
+                    text::clip(&names, MAX_PATHS_LENGTH)
+                )
+            }
+        }
+    }
 }
 
 /// Fails if the rules forbid the job's watch. `None` if it has none, or has no chat to go to.
@@ -94,27 +114,26 @@ async fn guard(
     line: &str,
     set_at: DateTime<Utc>,
     confinement: &mut Confinement,
-) -> Result<Option<String>> {
+) -> Result<Option<Restriction>> {
     if !confinement.network && confinement.writable.is_empty() {
         return Ok(None);
     }
-    let marked = edits::marked_paths(app, &turn.agent).await?;
-    let workspace = turn.agent.workspace.clone();
-    let changed = spawn_blocking(move || workspace.changed_among(marked, set_at)).await??;
+    let marks = edits::marks_of_changes_since(app, &turn.agent, set_at).await?;
+    let changed = Vec::from_iter(marks.iter().map(|mark| mark.path.clone()));
 
     let workspace = &turn.agent.workspace;
     let words = line.split(|c: char| c.is_whitespace() || "\"'`;&|<>()=*".contains(c));
     let mut words = words.filter(|word| word.contains(char::is_alphanumeric));
-    if let Some(name) = words.find(|word| workspace.is_among(&changed, word.as_ref())) {
+    if let Some(name) = words.find(|word| workspace.is_among(&changed, word.as_ref()))
+        && let Some(mark) = marks.into_iter().find(|it| workspace.is_among(slice::from_ref(&it.path), name.as_ref()))
+    {
         confinement.network = false;
         confinement.writable.clear();
-        return Ok(Some(format!("It ran without the network, since {name} was changed after outside text")));
+        return Ok(Some(Restriction::Offline(mark)));
     }
     let hidden = at_most_so_many(changed);
-    let names = Vec::from_iter(hidden.iter().map(|path| path.to_string_lossy())).join(", ");
-    confinement.hidden.extend(hidden);
-    let names = text::clip(&names, MAX_PATHS_LENGTH);
-    Ok((!names.is_empty()).then(|| format!("It could not read what was changed after outside text: {names}")))
+    confinement.hidden.extend(hidden.iter().cloned());
+    Ok((!hidden.is_empty()).then_some(Restriction::Hidden(hidden)))
 }
 
 fn at_most_so_many(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
@@ -123,6 +142,11 @@ fn at_most_so_many(paths: Vec<PathBuf>) -> BTreeSet<PathBuf> {
 }
 
 impl Check {
+    /// The mark that keeps the command from the network, if one does.
+    pub fn kept_offline_by(&self) -> Option<&OutsideMark> {
+        if let Self::Command { restriction: Some(Restriction::Offline(mark)), .. } = self { Some(mark) } else { None }
+    }
+
     /// Returns the command's output, or the page's text.
     pub async fn run(self, app: &App) -> Result<String> {
         let time_limit = app.config.settings.limits.watch_time();

@@ -5,11 +5,13 @@ use pinchbot_base::{
     address::parse_url,
     clock,
     provenance::{Provenance, Source},
+    scope::Scope,
     text::{self, Limit},
 };
+use pinchbot_model::Message;
 use pinchbot_store::{BackgroundRun, InternalMessage, OutputChange, Task, Watch};
 
-use super::Turn;
+use super::{Turn, task_approval};
 use crate::header;
 
 /// Every run pays for it.
@@ -18,7 +20,7 @@ const MAX_RESULT_LENGTH: usize = 2000;
 const MAX_BYTES_IN_FULL: usize = 4000;
 
 /// Returns nothing unless the turn begins a run of a job.
-pub(super) async fn recall(turn: &Turn) -> Result<Vec<(String, Provenance)>> {
+pub(super) async fn recall(turn: &mut Turn) -> Result<Vec<(String, Provenance)>> {
     let ticket = &turn.lead.ticket;
     let (Task::Internal(InternalMessage::Begin), Some(BackgroundRun::Job { run, .. })) =
         (&ticket.task, &ticket.background)
@@ -32,7 +34,12 @@ pub(super) async fn recall(turn: &Turn) -> Result<Vec<(String, Provenance)>> {
     if let Some(result) = db.job_result(job.id).await? {
         let title = format!("what this job last sent, {}", clock::local(result.sent_at, turn.context.zone));
         let text = fitted(&result.text, Limit::Characters(MAX_RESULT_LENGTH.min(turn.context.window / 8)));
-        blocks.push((header::titled(&title, &text), Provenance::of(Source::of_turn(result.is_exposed))));
+        let text = header::titled(&title, &text);
+        if result.is_exposed && turn.context.scope == Scope::Private {
+            turn.progress.last_result = Some(text);
+        } else {
+            blocks.push((text, Provenance::of(Source::of_turn(result.is_exposed))));
+        }
     }
     if let Some(watch) = job.plan.payload.watch()
         && let Some(output) = db.change_for_run(*run).await?
@@ -42,6 +49,17 @@ pub(super) async fn recall(turn: &Turn) -> Result<Vec<(String, Provenance)>> {
         blocks.push((text, provenance));
     }
     Ok(blocks)
+}
+
+/// Shown any sooner, the last result would expose the run from its start. A job that had once read a page would then
+/// ask about the same page every day.
+pub(super) fn show_last_result_once_exposed(turn: &mut Turn) {
+    if turn.is_exposed()
+        && let Some(text) = turn.progress.last_result.take()
+    {
+        task_approval::note_input(&mut turn.progress, Source::Exposed);
+        turn.history.push_from(Message::User { text }, Provenance::of(Source::Exposed));
+    }
 }
 
 fn change_in_words(output: &OutputChange, max_bytes: usize) -> String {

@@ -8,7 +8,9 @@ use pinchbot_base::provenance::Provenance;
 use pinchbot_host::tool_search;
 use pinchbot_model::{Message, ToolCall};
 
-use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, saving, stretch_summary, tool_results};
+use super::{
+    Halt, Turn, ask_owner, budget, file_changes, interrupt, job_memory, saving, stretch_summary, tool_results,
+};
 use crate::{
     agent_loop::{Effect, Tools},
     tools::{self, Output, Toolset},
@@ -49,6 +51,7 @@ impl Tools<Turn> for TurnTools {
     fn finish_step(&mut self, turn: &mut Turn) {
         turn.public_chats.take();
         *turn.pictures_read.get_mut() = 0;
+        job_memory::show_last_result_once_exposed(turn);
         if turn.progress.pictures.is_empty() {
             return;
         }

@@ -87,5 +87,10 @@ async fn output_of(app: &Arc<App>, id: i64) -> Result<String> {
     let job = app.store.read().job(id).await?.context("the job is gone")?;
     let check = watch::prepare(app, &job).await?.context(NO_PLACE)?;
     app.store.wait_for_lease().await;
-    check.run(app).await
+    let mark = check.kept_offline_by().cloned();
+    let output = check.run(app).await?;
+    if let Some(mark) = mark {
+        outcome::note_offline(app, &job, &mark).await?;
+    }
+    Ok(output)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use pinchbot_base::{provenance::Source, scope::Scope, secrets, text};
-use pinchbot_store::{Job, Origin, OutboundMessage, OutputChange, Payload, WatchState};
+use pinchbot_store::{Job, Origin, OutboundMessage, OutputChange, OutsideMark, Payload, WatchState};
 
 use super::Taken;
 use crate::{
@@ -98,6 +98,20 @@ async fn note_failure(change: &mut Change<'_>, job: &Job, state: &WatchState, wh
     change.db.note_exposure(&Scope::Private.first_session(agent)).await?;
     let notice = change.app.owners_language(change.app.agent(agent).map(AsRef::as_ref)).watch_failure(job, &why);
     tell_owner(change, job, notice).await
+}
+
+/// A command may exit with 0 though it reached nothing, and so miss every change. The owner hears once for each mark.
+pub(super) async fn note_offline(app: &Arc<App>, job: &Job, mark: &OutsideMark) -> Result<()> {
+    let topic = format!("watch offline {} {}", job.id, mark.marked_at.timestamp_millis());
+    if !app.store.read().would_be_news(&topic, outbox::NEVER_AGAIN).await? {
+        return Ok(());
+    }
+    let mut change = app.change().await?;
+    if change.db.is_news(&topic, outbox::NEVER_AGAIN).await? {
+        let agent = app.agent(&job.plan.origin.agent).map(AsRef::as_ref);
+        tell_owner(&mut change, job, app.owners_language(agent).watch_kept_offline(job, &mark.path)).await?;
+    }
+    change.commit().await
 }
 
 async fn note_success(change: &mut Change<'_>, job: &Job, state: &WatchState) -> Result<()> {

@@ -252,6 +252,9 @@ pub struct Progress {
     pub visits: VisitLog,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task_approval: Option<TaskApproval>,
+    /// What a job last sent, if that came after outside text. It enters the history once the turn is exposed anyway.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_result: Option<String>,
     /// What the tools of this step have to show. It enters the history once every call has its result.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pictures: Vec<Picture>,

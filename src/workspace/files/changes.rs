@@ -31,13 +31,9 @@ impl Workspace {
         Ok(changed)
     }
 
-    /// Those of these files and folders in which anything has changed. An empty path stands for the whole workspace.
-    pub fn changed_among(&self, mut paths: Vec<PathBuf>, since: DateTime<Utc>) -> io::Result<Vec<PathBuf>> {
-        if paths.iter().any(|path| path.as_os_str().is_empty()) {
-            return self.changed_since(since);
-        }
-        paths.retain(|path| holds_a_change(self.root.join(path), since));
-        Ok(paths)
+    /// Whether the file has changed, or anything in the folder.
+    pub fn has_changed_since(&self, path: &Path, since: DateTime<Utc>) -> bool {
+        holds_a_change(self.root.join(path), since)
     }
 
     /// Whether the file or folder is one of `paths`, lies in one, or holds one, by its name or through a link.

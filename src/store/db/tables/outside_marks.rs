@@ -9,6 +9,7 @@ use chrono::{DateTime, Utc};
 use crate::db::{Db, now, storable, time};
 
 /// One change that an exposed turn made.
+#[derive(Clone)]
 pub struct OutsideMark {
     pub id: i64,
     /// Of a file, or of a folder with all that is in it. It is empty for the whole workspace, while a command runs.

@@ -110,19 +110,42 @@ async fn a_change_that_is_sent_as_it_is_is_outside_text_to_the_chats_next_turn()
     Asked::about(&bot, bot.owner(Telegram), job, "I have just read strangers' text").await;
 }
 
-#[tokio::test]
-async fn a_last_result_that_came_after_outside_text_exposes_the_next_run_until_it_is_cleared() {
-    let site = Site::start().await;
+/// Job 1 has read a page and sent "Noon, as ever.". Its next run takes these steps.
+async fn after_a_job_has_read_a_page(site: &Site, next_run: impl IntoIterator<Item = Step>) -> Bot {
     let bot = site.bot().start().await;
-    let leak = fetch(&site.url(LEAK));
-    bot.model.script(PROMPT, [fetch(&site.url("/page")), "High at noon.".into(), leak]);
+    bot.model.script(PROMPT, [fetch(&site.url("/page")), "Noon, as ever.".into()].into_iter().chain(next_run));
     bot.cli(&["cron", "add", "--every", "1h", "--prompt", PROMPT]).await.success();
     check(&bot).await;
-    bot.wait_for_text(bot.owner(Telegram), "High at noon.").await;
-    assert_has(&bot.cli(&["workspace", "marks"]).await.success(), &["job 1"]);
+    bot.wait_for_text(bot.owner(Telegram), "Noon, as ever.").await;
+    bot
+}
 
+#[tokio::test]
+async fn a_last_result_that_came_after_outside_text_is_shown_only_once_the_next_run_is_exposed() {
+    let site = Site::start().await;
+    let bot =
+        after_a_job_has_read_a_page(&site, [read("USER.md"), fetch(&site.url("/page")), "The same.".into()]).await;
     check(&bot).await;
-    expect_question(&bot, &site, PROMPT.into()).await;
+    bot.wait_for_text(bot.owner(Telegram), "The same.").await;
+    let shown = bot.model.requests_for(PROMPT).into_iter().skip(2).map(|it| it.contains("> Noon, as ever."));
+    assert_eq!(Vec::from_iter(shown), [false, false, true]);
+    assert_eq!(bot.count_rows("SELECT count(*) FROM approvals").await, 0);
+}
+
+#[tokio::test]
+async fn such_a_result_is_shown_at_once_to_a_run_that_is_exposed_from_its_start() {
+    let site = Site::start().await;
+    let bot = after_a_job_has_read_a_page(&site, []).await;
+    bot.turn_with(bot.owner(Telegram), "note it", [write("MEMORY.md", "The tide is at noon.")]).await;
+    check(&bot).await;
+    assert!(bot.model.wait_for_count(PROMPT, 3).await[2].contains("> Noon, as ever."));
+}
+
+#[tokio::test]
+async fn such_a_result_is_listed_as_a_mark_and_goes_when_that_is_cleared() {
+    let site = Site::start().await;
+    let bot = after_a_job_has_read_a_page(&site, []).await;
+    assert_has(&bot.cli(&["workspace", "marks"]).await.success(), &["job 1"]);
     bot.cli(&["workspace", "marks", "--clear", "1"]).await.success();
     assert_eq!(bot.count_rows("SELECT count(*) FROM job_results").await, 0);
 }
@@ -181,4 +204,40 @@ async fn a_rooms_command_has_only_the_rooms_folder() {
     let sent = bot.wait_for_text(group, "milk").await;
     assert_has(&sent, &["No such file"]);
     assert_lacks(&sent, &[MEMORY_CANARY]);
+}
+
+#[tokio::test]
+async fn the_owner_hears_once_that_a_command_which_still_works_has_lost_the_network() {
+    if !has_sandbox().await {
+        return;
+    }
+    let site = Site::start().await;
+    let bot = site.bot().file("check.sh", "true").start().await;
+    let owner = bot.owner(Telegram);
+    watch(&bot, "sh ./check.sh", &[]).await;
+    for times in 1..=2 {
+        read_a_page(&bot, &site).await;
+        bot.turn_with(owner, "mend it", [write("check.sh", &format!("exit 0 # {times}"))]).await;
+        check(&bot).await;
+        check(&bot).await;
+        bot.turn(owner, "well?").await;
+        assert_eq!(bot.count(owner, "now runs without the network, since check.sh was changed"), times);
+        bot.cli(&["workspace", "marks", "--clear", "check.sh"]).await.success();
+    }
+}
+
+#[tokio::test]
+async fn a_running_command_hides_no_file_that_was_changed_before_it_began() {
+    if !has_sandbox().await {
+        return;
+    }
+    let bot = Bot::builder().file("check.sh", "cat level.txt").file("level.txt", "tank at 80").start().await;
+    let owner = bot.owner(Telegram);
+    watch(&bot, "sh check.sh", &[]).await;
+    bot.write("workspace/level.txt", "tank at 15");
+    check(&bot).await;
+    let server = Step::call("exec", json!({"command": "sleep 600", "background": true}));
+    Asked::about(&bot, owner, server, "sleep 600").await.answer(&bot, "yes").await;
+    check(&bot).await;
+    assert_eq!(failure(&bot).await, "");
 }

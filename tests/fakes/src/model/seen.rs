@@ -106,9 +106,11 @@ impl Seen {
         self.pick(|entry| if let Entry::User(text) = entry { Some(text) } else { None })
     }
 
-    /// It passes over the line that stands before a tool's pictures, so that a script goes on after them.
+    /// It passes over the line before a tool's pictures, and a job's last result, so that a script goes on after them.
     pub fn newest_user_text(&self) -> &str {
-        self.user_texts().into_iter().rfind(|text| *text != "[the pictures in those results]").unwrap_or_default()
+        let is_added =
+            |text: &str| text == "[the pictures in those results]" || text.starts_with("[what this job last sent");
+        self.user_texts().into_iter().rfind(|text| !is_added(text)).unwrap_or_default()
     }
 
     pub fn assistant_texts(&self) -> Vec<&str> {
