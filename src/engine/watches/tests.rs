@@ -37,7 +37,8 @@ impl Scene {
         let mut jobs = Jobs::open(&scene.app, &owner).await.unwrap();
         let added = jobs.add(&request, now).await;
         jobs.finish(added).await.unwrap();
-        scene
+        // A job waits a moment for a process that serves its chat, so the scene comes a little after the job's times.
+        Self { now: now + TimeDelta::minutes(1), ..scene }
     }
 
     async fn update(&self, request: JobRequest) {

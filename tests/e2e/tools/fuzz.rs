@@ -202,6 +202,11 @@ impl Scene {
             (3 | 4, _) => bot.group(platform).by(OWNER),
             _ => bot.group(platform),
         };
+        self.furnished(seat)
+    }
+
+    fn furnished(&self, seat: Seat) -> Seat {
+        let bot = &self.bot;
         let folder = format!("rooms/{}", room_of(seat));
         for name in ["list.md", "ROOM.md"] {
             bot.write(&format!("{folder}/{name}"), "milk\n");

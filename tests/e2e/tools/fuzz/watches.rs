@@ -10,7 +10,7 @@ const CALLS_IN_A_RUN: usize = 30;
 /// Each job reaches the room with all that its commands print, or has the model make up calls there.
 async fn set_and_run(scene: &Scene, words: &mut Words) -> Seat {
     let bot = &scene.bot;
-    let room = scene.room(words, true).by(OWNER);
+    let room = scene.furnished(bot.group(Telegram)).by(OWNER);
     overhear(bot, room, &cue()).await;
     for number in 0..JOBS {
         let mark = cue();
