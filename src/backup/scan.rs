@@ -32,7 +32,7 @@ pub(super) struct Skipped(pub Vec<String>);
 impl Skipped {
     pub fn add(&mut self, path: &Path, why: impl Display) {
         let path = path.display().to_string();
-        let shown = text::head_and_tail(&path, MAX_SHOWN_PATH).unwrap_or(path).replace('\n', " ");
+        let shown = text::cut_to_fit(path, MAX_SHOWN_PATH).replace('\n', " ");
         self.0.push(format!("{shown} is not in the backup: {why}."));
     }
 

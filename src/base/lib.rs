@@ -4,6 +4,7 @@ pub mod address;
 pub mod clock;
 pub mod encoding;
 pub mod env;
+pub mod hash;
 pub mod home;
 pub mod ids;
 pub mod mask;

@@ -129,7 +129,7 @@ impl SessionKey {
         Self(format!("{}:~{name}", self.0))
     }
 
-    /// The name of such work, if that is what the session is for.
+    /// The name of the background work that the session is for, if it is for any.
     pub fn background_name(&self) -> Option<&str> {
         self.0.rsplit_once(":~").map(|(_, name)| name)
     }

@@ -1,4 +1,4 @@
-//! Keeps tokens and keys out of logs, tool results and outgoing text.
+//! Keeps tokens and keys out of logs, tool results and outgoing text, and compares them safely.
 //!
 //! The list is global because the log is: every line of it passes through [`scrub`].
 
@@ -8,6 +8,7 @@ use std::{
 };
 
 use secrecy::{ExposeSecret, SecretString};
+use subtle::ConstantTimeEq;
 
 /// Anything shorter is a stand-in such as `not-needed`, and scrubbing it would mangle ordinary text.
 const MIN_LENGTH: usize = 12;
@@ -34,6 +35,11 @@ pub fn scrub(text: &str) -> Cow<'_, str> {
     known.iter().map(ExposeSecret::expose_secret).fold(text.into(), |text, secret| {
         if text.contains(secret) { text.replace(secret, "[secret]").into() } else { text }
     })
+}
+
+/// Compares in constant time, so that the time taken does not show how much of a guess is right.
+pub fn are_equal(given: &str, expected: &str) -> bool {
+    given.as_bytes().ct_eq(expected.as_bytes()).into()
 }
 
 /// Takes the variables that hold a secret out of a command's environment.

@@ -3,7 +3,6 @@
 use std::{
     borrow::Cow,
     fs,
-    hash::{DefaultHasher, Hash, Hasher},
     io::{self, Read, Seek},
     mem,
     path::Path,
@@ -11,7 +10,7 @@ use std::{
 
 use encoding_rs::{Decoder, Encoding, UTF_8};
 
-use crate::encoding;
+use crate::{encoding, hash};
 
 const BLOCK_BYTES: usize = 48 << 10;
 /// Autocorrect turns two hyphens into a dash, so those forms count too.
@@ -139,9 +138,8 @@ fn split_at_first<'a>(text: &'a str, marks: &[&str]) -> Option<(&'a str, &'a str
 /// Hashes a text, and gives zero for a blank one. A new toolchain may hash differently, so use it only where a mismatch
 /// is harmless.
 pub fn fingerprint(text: &str) -> i64 {
-    let mut hasher = DefaultHasher::new();
-    text.trim().hash(&mut hasher);
-    if text.trim().is_empty() { 0 } else { hasher.finish().cast_signed() }
+    let text = text.trim();
+    if text.is_empty() { 0 } else { hash::of(text) }
 }
 
 /// Hashes a text, ignoring case, punctuation and spacing.
@@ -182,6 +180,11 @@ pub enum Limit {
 /// Cuts the middle out of a text that is over the limit, and puts a notice there. Returns `None` if the text fits.
 pub fn head_and_tail(text: &str, limit: Limit) -> Option<String> {
     head_and_tail_of_ends(text, 0, limit)
+}
+
+/// As [`head_and_tail`], but a text that fits is returned whole.
+pub fn cut_to_fit(text: impl AsRef<str> + Into<String>, limit: Limit) -> String {
+    head_and_tail(text.as_ref(), limit).unwrap_or_else(|| text.into())
 }
 
 /// As [`head_and_tail`], for a text from whose middle `missing` characters have been taken already.

@@ -13,8 +13,8 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
     routing::get,
 };
+use pinchbot_base::secrets::are_equal;
 use pinchbot_engine::app::App;
-use subtle::ConstantTimeEq;
 use tracing::error;
 use url::{Host, Url};
 
@@ -94,11 +94,10 @@ async fn authenticate(State(app): State<Arc<App>>, request: Request, next: Next)
             return bare_error_page(language, StatusCode::SERVICE_UNAVAILABLE, &language.database_is_silent());
         }
     };
-    let same = |given: &str, real: &str| bool::from(given.as_bytes().ct_eq(real.as_bytes()));
     let is_token = |pair: &str, wanted| {
-        pair.trim().split_once('=').is_some_and(|(name, value)| name == wanted && same(value, &key.token))
+        pair.trim().split_once('=').is_some_and(|(name, value)| name == wanted && are_equal(value, &key.token))
     };
-    let has_prefix = request.uri().path().split('/').nth(1).is_some_and(|prefix| same(prefix, &key.path_prefix));
+    let has_prefix = request.uri().path().split('/').nth(1).is_some_and(|prefix| are_equal(prefix, &key.path_prefix));
     let has_link = request.uri().query().unwrap_or_default().split('&').any(|pair| is_token(pair, "token"));
     let cookies = request.headers().get_all(header::COOKIE).iter().filter_map(|value| value.to_str().ok());
     let has_cookie = cookies.flat_map(|line| line.split(';')).any(|pair| is_token(pair, COOKIE));

@@ -10,7 +10,7 @@ pub fn of_all_rooms() -> (Budget, String) {
     (Budget::Rooms, "rooms".to_owned())
 }
 
-/// A server's channels share one. A direct chat and a call have none.
+/// A group's budget, with its name. A server's channels share one. A direct chat and a call have none.
 pub fn of_group(platform: &str, scope: &Scope, venue: &Venue) -> Option<(Budget, String)> {
     match venue.server() {
         Some(server) => Some((Budget::Group, format!("server {platform} {server}"))),

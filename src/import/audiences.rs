@@ -76,7 +76,7 @@ impl Sorter<'_> {
         // The session of the first message that still waits for an answer.
         let mut unanswered: Option<Result<SessionKey, &str>> = None;
         for (user_message, mut steps) in turns {
-            let place = whole.clone().map_or_else(|| self.place_of_sender(&user_message), Ok);
+            let place = whole.clone().map_or_else(|| self.session_of_sender(&user_message), Ok);
             let end = steps.iter().position(|step| matches!(step, SourceMessage::Assistant(it) if it.calls.is_empty()));
             // What follows the answer, or answers two people at once, may have gone to someone else.
             let is_joint = unanswered.as_ref().is_some_and(|other| *other != place);
@@ -112,7 +112,7 @@ impl Sorter<'_> {
         self.chats.owners.may_include(&id)
     }
 
-    fn place_of_sender(&self, user_message: &UserMessage) -> Result<SessionKey, &'static str> {
+    fn session_of_sender(&self, user_message: &UserMessage) -> Result<SessionKey, &'static str> {
         let sender = user_message.sender.as_ref().ok_or(UNKNOWN_SENDER)?;
         if self.is_owner(user_message) {
             return Ok(Scope::Private.first_session(self.agent));
@@ -157,9 +157,7 @@ impl Sorter<'_> {
                     .iter()
                     .position(|it| matches!(it, SourceMessage::ToolResult { call_id: id, .. } if *id == call_id));
                 let (text, failed) = match found.map(|at| results.remove(at)) {
-                    Some(SourceMessage::ToolResult { text, failed, .. }) => {
-                        (text::head_and_tail(&text, max).unwrap_or(text), failed)
-                    }
+                    Some(SourceMessage::ToolResult { text, failed, .. }) => (text::cut_to_fit(text, max), failed),
                     _ => ("Error: no result was recorded".into(), true),
                 };
                 messages.push(Message::ToolResult { call_id, text, failed });

@@ -122,7 +122,7 @@ impl ImportPlan {
             tx.mark_imported(job_import_key(&job)).await?;
             let id = tx.add_job(&job.plan, job.next_at).await?;
             if job.plan.payload.watch().is_some() {
-                // Against an empty output the first one is a change, so it is sent, as it would have been there.
+                // Starting from an empty output makes the first one a change, so it is sent, as OpenClaw would have.
                 tx.begin_watch(id, Utc::now()).await?;
                 tx.set_watch_output(id, "", None).await?;
             }

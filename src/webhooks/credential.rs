@@ -1,16 +1,16 @@
 //! How a sender shows that it has a webhook's token. None is taken from the address, which proxies log.
 
 use axum::http::HeaderMap;
+use pinchbot_base::{hash::hex, secrets::are_equal};
 use ring::hmac;
 use secrecy::{ExposeSecret, SecretString};
-use subtle::ConstantTimeEq;
 
 const TOKEN_HEADERS: [&str; 2] = ["x-openclaw-token", "x-gitlab-token"];
-/// GitHub's, which holds `sha256=` and the body's HMAC in hexadecimal.
+/// GitHub's header, which holds `sha256=` and the body's HMAC in hexadecimal.
 const SIGNATURE_HEADER: &str = "x-hub-signature-256";
 
 pub(super) enum Credential<'a> {
-    /// The right one.
+    /// The request has the right token.
     Token,
     /// It can be checked only once the body has been read.
     Signature { given: &'a str, token: &'a SecretString },
@@ -32,12 +32,6 @@ impl<'a> Credential<'a> {
     pub fn covers(&self, body: &[u8]) -> bool {
         let Self::Signature { given, token } = self else { return true };
         let signature = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, token.expose_secret().as_bytes()), body);
-        let digits: String = signature.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
-        are_equal(given, &format!("sha256={digits}"))
+        are_equal(given, &format!("sha256={}", hex(signature)))
     }
-}
-
-/// The time that it takes does not show how much of a guess is right.
-fn are_equal(given: &str, expected: &str) -> bool {
-    given.as_bytes().ct_eq(expected.as_bytes()).into()
 }

@@ -23,7 +23,7 @@ use tracing::{debug, error, info, warn};
 
 use self::credential::Credential;
 
-/// The usual header, GitHub's, and that of Standard Webhooks.
+/// The headers that name a delivery: the usual one, GitHub's, and that of Standard Webhooks.
 const DELIVERY_ID_HEADERS: [&str; 3] = ["idempotency-key", "x-github-delivery", "webhook-id"];
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 /// GitHub waits ten seconds for an answer.

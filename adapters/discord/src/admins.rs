@@ -14,15 +14,15 @@ use crate::{
     wire::{Hierarchy, Membership, Overwrite},
 };
 
-/// Where a message was written, and its sender's membership there.
-struct Place {
+/// What decides the rights in a message's channel, with its sender's membership.
+struct ChannelAccess {
     server: Hierarchy,
     overwrites: Vec<Overwrite>,
     /// `None` if they have left.
     sender: Option<Membership>,
 }
 
-impl Place {
+impl ChannelAccess {
     fn rights<'a>(&'a self, member: &'a Membership) -> Rights<'a> {
         Rights { server: &self.server, member, overwrites: &self.overwrites }
     }
@@ -68,8 +68,8 @@ impl Discord {
         if message.venue.server().is_none() {
             return Ok(Rank::Member);
         }
-        let place = self.place_of(message).await?;
-        Ok(place.sender.as_ref().map_or(Rank::Member, |sender| place.rights(sender).rank()))
+        let access = self.channel_access(message).await?;
+        Ok(access.sender.as_ref().map_or(Rank::Member, |sender| access.rights(sender).rank()))
     }
 
     pub async fn role_named(&self, server: GuildId, name: &str) -> Result<Option<Role>, Failure> {
@@ -88,14 +88,14 @@ impl Discord {
                 None => Ok(None),
             }
         };
-        let (place, bot, target) =
-            tokio::try_join!(self.place_of(message), self.membership(server, &message.bot), target)?;
-        let (Some(sender), Some(bot)) = (&place.sender, &bot) else { return Ok(Clearance::NoRight) };
+        let (access, bot, target) =
+            tokio::try_join!(self.channel_access(message), self.membership(server, &message.bot), target)?;
+        let (Some(sender), Some(bot)) = (&access.sender, &bot) else { return Ok(Clearance::NoRight) };
         if moderation.person().is_some() && target.is_none() {
             return Ok(Clearance::Impossible("that person is not in the server".into()));
         }
-        let target_rights = target.as_ref().map(|target| place.rights(target));
-        let lack = |member| lack_of(&place.rights(member), moderation, target_rights.as_ref());
+        let target_rights = target.as_ref().map(|target| access.rights(target));
+        let lack = |member| lack_of(&access.rights(member), moderation, target_rights.as_ref());
         if lack(sender).is_some() {
             return Ok(Clearance::NoRight);
         }
@@ -125,7 +125,7 @@ impl Discord {
         Ok(outcome?)
     }
 
-    async fn place_of(&self, message: &Trusted) -> Result<Place, SendError> {
+    async fn channel_access(&self, message: &Trusted) -> Result<ChannelAccess, SendError> {
         let id = server_of(message)?;
         // For a thread this is its channel, whose overwrites hold there too.
         let channel = parse_id(message.address.chat.as_str())?;
@@ -134,7 +134,7 @@ impl Discord {
             self.rest.channel_access(channel),
             self.membership(id, &message.sender.id)
         );
-        Ok(Place { server: server?, overwrites: channel?.permission_overwrites, sender: sender? })
+        Ok(ChannelAccess { server: server?, overwrites: channel?.permission_overwrites, sender: sender? })
     }
 
     async fn membership(&self, server: GuildId, person: &UserId) -> Result<Option<Membership>, SendError> {

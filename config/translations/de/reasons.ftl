@@ -64,5 +64,5 @@ reason_a_call = ein Aufruf aus einem anderen Chat
 reason_call_answer_refused = ein Aufruf aus einem anderen Chat, dessen Antwort nicht angenommen wurde: { $why }
 reason_run_skipped = übersprungen, bis der letzte Lauf beendet war
 reason_run_over_limit = übersprungen, da die Person ihre Erinnerungen für heute aufgebraucht hat
-reason_job_has_no_place = sein Chat oder die Person, die ihn angelegt hat, ist nicht mehr zugelassen
+reason_job_not_let_in = sein Chat oder die Person, die ihn angelegt hat, ist nicht mehr zugelassen
 reason_run_unanswered = es kam keine Antwort

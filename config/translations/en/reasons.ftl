@@ -64,5 +64,5 @@ reason_a_call = a call from anywhere
 reason_call_answer_refused = a call from anywhere, whose answer was not taken: { $why }
 reason_run_skipped = skipped until the last run had ended
 reason_run_over_limit = skipped, as its maker has had a day's reminders
-reason_job_has_no_place = its chat or its maker is no longer let in
+reason_job_not_let_in = its chat or its maker is no longer let in
 reason_run_unanswered = it got no answer

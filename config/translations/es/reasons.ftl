@@ -64,5 +64,5 @@ reason_a_call = una llamada desde otro chat
 reason_call_answer_refused = una llamada desde otro chat, cuya respuesta no se aceptó: { $why }
 reason_run_skipped = omitida hasta que terminó la ejecución anterior
 reason_run_over_limit = omitida, porque quien la creó ya agotó sus recordatorios del día
-reason_job_has_no_place = su chat o quien la creó ya no tiene acceso
+reason_job_not_let_in = su chat o quien la creó ya no tiene acceso
 reason_run_unanswered = no obtuvo respuesta

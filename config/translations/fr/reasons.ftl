@@ -64,5 +64,5 @@ reason_a_call = un appel depuis une autre discussion
 reason_call_answer_refused = un appel depuis une autre discussion, dont la réponse n’a pas été acceptée : { $why }
 reason_run_skipped = ignorée jusqu’à la fin de l’exécution précédente
 reason_run_over_limit = ignorée, car son auteur a épuisé ses rappels du jour
-reason_job_has_no_place = sa discussion ou son auteur n’a plus accès
+reason_job_not_let_in = sa discussion ou son auteur n’a plus accès
 reason_run_unanswered = elle n’a pas eu de réponse

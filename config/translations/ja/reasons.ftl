@@ -64,5 +64,5 @@ reason_a_call = ほかのチャットからの呼び出し
 reason_call_answer_refused = ほかのチャットからの呼び出しで、回答は受け付けられませんでした：{ $why }
 reason_run_skipped = 前回の実行が終わるまでスキップ
 reason_run_over_limit = 作成者の 1 日分のリマインダーを使い切ったためスキップ
-reason_job_has_no_place = そのチャットまたは作成者はもう許可されていません
+reason_job_not_let_in = そのチャットまたは作成者はもう許可されていません
 reason_run_unanswered = 応答がありませんでした

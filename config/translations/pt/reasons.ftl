@@ -64,5 +64,5 @@ reason_a_call = uma chamada de outro chat
 reason_call_answer_refused = uma chamada de outro chat, cuja resposta não foi aceita: { $why }
 reason_run_skipped = ignorada até a execução anterior terminar
 reason_run_over_limit = ignorada, pois quem a criou já usou os lembretes do dia
-reason_job_has_no_place = o chat ou quem a criou não tem mais acesso
+reason_job_not_let_in = o chat ou quem a criou não tem mais acesso
 reason_run_unanswered = não houve resposta

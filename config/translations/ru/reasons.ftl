@@ -64,5 +64,5 @@ reason_a_call = вызов из другого чата
 reason_call_answer_refused = вызов из другого чата, ответ на который не был принят: { $why }
 reason_run_skipped = пропущено до окончания прошлого запуска
 reason_run_over_limit = пропущено: автор исчерпал напоминания на день
-reason_job_has_no_place = у его чата или автора больше нет доступа
+reason_job_not_let_in = у его чата или автора больше нет доступа
 reason_run_unanswered = ответа не было

@@ -64,5 +64,5 @@ reason_a_call = 来自其他聊天的呼叫
 reason_call_answer_refused = 来自其他聊天的呼叫，其回答未被接收：{ $why }
 reason_run_skipped = 已跳过，等待上次运行结束
 reason_run_over_limit = 已跳过，创建者今天的提醒次数已用完
-reason_job_has_no_place = 它的聊天或创建者已不再获准使用
+reason_job_not_let_in = 它的聊天或创建者已不再获准使用
 reason_run_unanswered = 没有得到回答

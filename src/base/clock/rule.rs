@@ -113,7 +113,7 @@ impl Rule {
         }
     }
 
-    /// Only a rule that repeats after whole days has one.
+    /// The time of day at which it repeats. Only a rule that repeats after whole days has one.
     pub fn time_of_day(&self, zone: Tz) -> Option<NaiveTime> {
         match self {
             Self::Every { period, anchor } if period.is_whole_days() => Some(anchor.wall(zone).time()),

@@ -17,7 +17,7 @@ use crate::console::{
 /// One budget, as it stands today.
 pub struct Meter {
     drawn: Drawn,
-    /// With today's raises.
+    /// The cap, including what it has been raised by today.
     max_tokens: u64,
     max_dollars: Option<f64>,
 }

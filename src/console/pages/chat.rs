@@ -126,7 +126,7 @@ pub struct MessageForm {
     /// A random number. Together with the rest, it tells a form that was sent twice from a new message.
     form: u64,
     text: String,
-    /// As [`uploads::listed`] reads them.
+    /// The attached files, in the form that [`uploads::listed`] reads.
     #[serde(default)]
     uploads: String,
 }

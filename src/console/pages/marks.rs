@@ -42,7 +42,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     cx.show(Page::Marks, content).await
 }
 
-/// What such a command changes is not known yet, so there is nothing that the owner could vouch for.
+/// What a running command changes is not known yet, so there is nothing that the owner could vouch for.
 fn is_of_a_running_command(mark: &OutsideMark) -> bool {
     mark.path.as_os_str().is_empty()
 }

@@ -34,7 +34,7 @@ pub struct Params {
     around: Option<i64>,
     /// Reading ends before this message.
     before: Option<i64>,
-    /// In the list of chats.
+    /// How many chats of the list are on earlier pages.
     #[serde(default)]
     skip: usize,
 }

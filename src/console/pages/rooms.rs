@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::{
     PageContext, PageResult,
     budget::Meter,
-    room::{self, Room, activation_title},
+    room::{self, Room, page::activation_title},
 };
 use crate::console::layout::{Page, empty, heading};
 
@@ -28,7 +28,7 @@ pub struct Params {
 
 pub async fn show(cx: PageContext, Query(params): Query<Params>) -> PageResult {
     let content = match &params.room {
-        Some(key) => room::content(&cx, &Room::find(&cx, key).await?, None, params.saved.is_some()).await?,
+        Some(key) => room::page::content(&cx, &Room::find(&cx, key).await?, None, params.saved.is_some()).await?,
         None => list(&cx, params.skip).await?,
     };
     cx.show(Page::Rooms, content).await

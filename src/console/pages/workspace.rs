@@ -34,7 +34,7 @@ pub struct Params {
     all: Option<String>,
     /// A revision to undo in the editor's text, for the owner to review and save.
     without: Option<i64>,
-    /// The same for a revision and all that came after it.
+    /// A revision to undo in the editor, together with all that came after it.
     before: Option<i64>,
 }
 

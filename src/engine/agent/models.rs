@@ -9,7 +9,7 @@ use crate::config::{AgentEntry, Config, Settings};
 /// The models that the config offers, with their aliases.
 pub struct Models {
     pub catalog: Catalog,
-    /// They are tried in order. There are none for a command that calls no model.
+    /// The models that make pictures, in the order in which they are tried. Empty for a command that calls no model.
     pub picture_makers: Vec<PictureMaker>,
     keys: Keys,
     /// `agents.defaults.models`: each reference with its alias.

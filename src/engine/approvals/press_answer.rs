@@ -10,7 +10,7 @@ use crate::{
     outbox,
 };
 
-/// It goes to their direct chat. The console has one of those for each agent, so there it goes where they pressed.
+/// Sends it to the owner's direct chat. The console has one for each agent, so there it goes where they pressed.
 pub(super) async fn answer_press(
     change: &mut Change<'_>,
     account: &Account,

@@ -34,7 +34,7 @@ impl Activation {
         }
     }
 
-    /// What holds where the message was written.
+    /// The activation of the room in which the message was written.
     pub fn at(gate: &Gate<'_>, message: &Trusted) -> Self {
         if gate.answers_everything(message, &gate.rules(message)) {
             Self::Always
@@ -45,7 +45,7 @@ impl Activation {
         }
     }
 
-    /// Makes it hold where the message was written.
+    /// Sets the activation of the room in which the message was written.
     pub async fn set(self, gate: &Gate<'_>, change: &mut Change<'_>, message: &Trusted) -> Result<()> {
         let room = gate.activation_id(message);
         let decision = Decision::Activate { room, always: self == Self::Always, listens: self == Self::Listen };

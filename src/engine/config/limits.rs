@@ -63,7 +63,7 @@ pub struct Limits {
     pub guest_reminders_per_day: u32,
     /// The shortest time after which a `prompt` job or a watch that the assistant sets may repeat.
     pub prompt_job_minutes: u32,
-    /// Then a watch's command or download is ended, and its check has failed.
+    /// The seconds after which a watch's command or download is ended, and its check has failed.
     watch_seconds: NonZeroU16,
     /// Past one, turns are refused until tomorrow, with one notice.
     #[schemars(extend("default" = {"guest": GUEST_TOKENS, "group": GROUP_TOKENS, "rooms": ROOMS_TOKENS, "unattended": UNATTENDED_TOKENS}))]

@@ -61,7 +61,7 @@ pub struct Webhook {
     /// A larger body is refused.
     #[schemars(extend("default" = DEFAULT_MAX_BODY_BYTES))]
     max_body_bytes: Option<NonZeroUsize>,
-    /// Further events are refused.
+    /// Events beyond this many in a minute are refused.
     #[schemars(extend("default" = DEFAULT_EVENTS_PER_MINUTE))]
     events_per_minute: Option<NonZeroUsize>,
 }

@@ -12,15 +12,15 @@ struct Line<'a> {
     depth: usize,
 }
 
-/// Each comes under its headings and the items that it is indented under, since "- no nuts" says nothing without
-/// "## Sam". For the same reason, a line that stands under other headings now counts as dropped.
+/// Lists each lost line under its headings and the items that it is indented under, since "- no nuts" says nothing
+/// without "## Sam". For the same reason, a line that stands under other headings now counts as dropped.
 pub(super) fn dropped_lines(before: &str, after: &str) -> String {
     let mut kept = HashSet::new();
-    for_each_line(after, |path| _ = kept.insert(words_of(path)));
+    for_each_line(after, |path| _ = kept.insert(trimmed_lines(path)));
     let mut dropped = Vec::new();
     let mut last_written = None;
     for_each_line(before, |path| {
-        if !kept.contains(&words_of(path)) {
+        if !kept.contains(&trimmed_lines(path)) {
             dropped.extend(path.iter().filter(|line| Some(line.number) > last_written).map(|line| line.text));
             last_written = path.last().map(|line| line.number);
         }
@@ -28,7 +28,7 @@ pub(super) fn dropped_lines(before: &str, after: &str) -> String {
     dropped.join("\n")
 }
 
-fn words_of<'a>(path: &[Line<'a>]) -> Vec<&'a str> {
+fn trimmed_lines<'a>(path: &[Line<'a>]) -> Vec<&'a str> {
     path.iter().map(|line| line.text.trim()).collect()
 }
 

@@ -19,7 +19,7 @@ use super::{
 use crate::{agent::Agent, app::Change};
 
 pub const MEMORY: &str = "MEMORY.md";
-/// Its name holds no date, or search would take old facts for that day's news.
+/// Where the lost lines go. Its name holds no date, or search would take old facts for that day's news.
 pub const ARCHIVE: &str = "memory/archive.md";
 pub const UPKEEP_PAUSE: TimeDelta = TimeDelta::days(30);
 

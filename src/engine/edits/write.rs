@@ -44,7 +44,7 @@ pub async fn mark_early<'e>(
     Ok(marks)
 }
 
-/// In the change that writes the files, which gives them their own marks.
+/// Call it in the transaction that writes the files, since that gives them their own marks.
 pub async fn remove_early_marks(change: &mut Change<'_>, marks: Vec<i64>) -> Result<()> {
     for mark in marks {
         change.db.remove_outside_mark(mark).await?;

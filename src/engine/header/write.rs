@@ -60,7 +60,7 @@ impl<'a> HeaderContext<'a> {
     }
 
     fn fitted(&self, text: &str) -> String {
-        text::head_and_tail(text, Limit::Characters(self.max_quoted)).unwrap_or_else(|| text.to_owned())
+        text::cut_to_fit(text, Limit::Characters(self.max_quoted))
     }
 }
 

@@ -27,7 +27,7 @@ enum LastRequest {
 }
 
 impl LastRequest {
-    /// Whether it changes what the database says of its model.
+    /// Whether this request changes what the database says of its model.
     fn is_news(&self, saved: Option<&ModelOutage>) -> bool {
         match self {
             Self::Answered(at) => saved.is_some_and(|saved| saved.failed_at <= *at),
@@ -96,7 +96,7 @@ impl ModelHealth {
             }
             tx.commit().await?;
         }
-        // The database now speaks for these failures. Another node may end them, and then they must not come back.
+        // Saved failures are dropped from memory, so that they do not come back after another node has ended them.
         self.0.send_if_modified(|all| {
             all.retain(|model, request| {
                 matches!(request, LastRequest::Answered(_)) || seen.get(model) != Some(request)

@@ -41,7 +41,7 @@ async fn reaction(change: &mut Change<'_>, account: &Account, mut envelope: Enve
     let trusted = &mut envelope.trusted;
     let Some(target) = &mut trusted.reply_to else { return Ok(None) };
     if !target.ours {
-        let place = change.db.place_of_ours(&account.name, &trusted.address.chat, &target.message).await?;
+        let place = change.db.address_of_own_message(&account.name, &trusted.address.chat, &target.message).await?;
         let Some(place) = place else { return Ok(None) };
         trusted.address = place;
         target.ours = true;

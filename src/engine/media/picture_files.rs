@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 use super::{Storage, spool_file};
 use crate::config::Config;
 
-/// No provider makes use of more.
+/// The longest side of a picture, in pixels. No provider makes use of more.
 pub(super) const MAX_SIDE: u32 = 1568;
 /// How the name of a picture that was made begins. That of a received file begins with its message's id.
 pub(super) const MADE_PREFIX: &str = "made-";
@@ -34,7 +34,7 @@ impl PictureFile {
         Ok(Some(Self(copy)))
     }
 
-    /// It waits for the disk.
+    /// Writes the bytes to a temporary file, and so waits for the disk.
     pub fn of_bytes(config: &Config, bytes: &[u8]) -> Result<Self> {
         let mut copy = spool_file(&config.home)?;
         copy.write_all(bytes)?;

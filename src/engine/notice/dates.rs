@@ -19,7 +19,7 @@ impl Language {
         format!("{} {}", self.day_of_the_week(time.weekday().number_from_monday()), time.format("%R"))
     }
 
-    /// With its day of the week and its year.
+    /// The date with its day of the week and its year.
     pub fn full_date(self, date: NaiveDate) -> String {
         let day = self.day_of_the_week(date.weekday().number_from_monday());
         let date = self.calendar_date(date.year(), &format!("{:02}", date.month()), &format!("{:02}", date.day()));

@@ -75,7 +75,7 @@ notices! {
     reason_call_answer_refused(why: &str);
     reason_run_skipped();
     reason_run_over_limit();
-    reason_job_has_no_place();
+    reason_job_not_let_in();
     reason_run_unanswered();
 }
 

@@ -1,4 +1,4 @@
-//! A yes that covers more than one command: the rest of a task, or a skill's script.
+//! What is said of a yes that covers more than one command: the rest of a task, or a skill's script.
 
 notices! {
     area = "tasks";

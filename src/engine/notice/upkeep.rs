@@ -4,7 +4,7 @@ use pinchbot_workspace::Edit;
 
 use super::Language;
 
-/// With its heading, this fits one message on Telegram.
+/// A diff of this length, with its heading, fits one message on Telegram.
 const MAX_DIFF_CHARACTERS: usize = 3000;
 
 notices! {

@@ -17,7 +17,7 @@ use super::{
 
 /// Of a longer output, only the lines that differ are sent.
 const MAX_WHOLE_LINES: usize = 10;
-/// With its heading, this fits one message on Discord.
+/// An output of this length, with its heading, fits one message on Discord.
 const MAX_SHOWN_LENGTH: usize = 1700;
 const MAX_SUBJECT_LENGTH: usize = 80;
 
@@ -73,6 +73,5 @@ fn subject(job: &Job) -> String {
 }
 
 fn shown(syntax: &str, text: &str) -> String {
-    let cut = text::head_and_tail(text, Limit::Characters(MAX_SHOWN_LENGTH));
-    code_block(syntax, cut.as_deref().unwrap_or(text))
+    code_block(syntax, &text::cut_to_fit(text, Limit::Characters(MAX_SHOWN_LENGTH)))
 }

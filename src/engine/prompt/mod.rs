@@ -6,8 +6,7 @@ mod sections;
 #[cfg(test)]
 mod tests;
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
+use pinchbot_base::hash;
 use pinchbot_model::{ToolSpec, estimate_tokens};
 use pinchbot_workspace::{Injected, LoadProblem, Mode, SizeLimits, skills::Index};
 
@@ -92,7 +91,7 @@ impl Prompt {
 
     pub fn fingerprint(&self) -> i64 {
         let tools: Vec<_> = self.tools.iter().map(|it| (&it.name, &it.description, it.parameters.as_str())).collect();
-        BuildHasherDefault::<DefaultHasher>::default().hash_one((&self.system, tools)).cast_signed()
+        hash::of((&self.system, tools))
     }
 
     fn add_sections(&mut self, sections: Vec<(&str, Option<String>)>) {

@@ -14,5 +14,5 @@ pub use self::{
     },
     heard::{heard, is_a_message},
     retention::prune,
-    sent::{place_of, recording_from, recording_in, sent},
+    sent::{origin_at, recording_from, recording_in, sent},
 };

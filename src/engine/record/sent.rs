@@ -21,7 +21,7 @@ pub fn recording_in(origin: &Origin) -> Recording {
     recording_from(origin, source_of_ours(&origin.session, origin.is_exposed))
 }
 
-/// The same, for words whose source is known.
+/// Like [`recording_in`], for words whose source is known.
 pub fn recording_from(origin: &Origin, source: Source) -> Recording {
     Recording::In {
         session: origin.session.clone(),
@@ -56,7 +56,7 @@ pub async fn sent(
     let (session, source, asker, address) = match recording {
         Recording::In { session, source, asker } => (session.clone(), *source, asker.clone(), address.clone()),
         Recording::WhereShown => {
-            let Some(place) = place_of(change.app, &change.db, account, recipient, address).await? else {
+            let Some(place) = origin_at(change.app, &change.db, account, recipient, address).await? else {
                 return Ok(None);
             };
             if place.scope != Scope::Private {
@@ -76,7 +76,7 @@ pub async fn sent(
 }
 
 /// The conversation that a person's message at this address would join. `None` if it is not certain who reads there.
-pub async fn place_of(
+pub async fn origin_at(
     app: &App,
     db: &Db,
     account: &Account,

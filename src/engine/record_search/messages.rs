@@ -11,11 +11,11 @@ use pinchbot_workspace::memory::{FilesToSearch, Hit, Place, Query, Search, cover
 use super::find::{Picked, pick};
 use crate::{agent::Agent, app::App};
 
-/// What such a search has found.
+/// What a search of records has found.
 pub struct FoundMessages {
     /// The best comes first. A long one's text is cut to the part that matched.
     pub messages: Vec<RecordedMessage>,
-    /// More matched, less well.
+    /// There are further matches, which are worse than these.
     pub has_more: bool,
 }
 

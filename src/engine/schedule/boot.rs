@@ -32,7 +32,7 @@ pub async fn boot(app: &Arc<App>) -> Result<()> {
         };
         let Some(list) = list.filter(|list| has_tasks(list)) else { continue };
         let max = Limit::Characters(app.config.settings.agents.defaults.bootstrap_max_chars);
-        let list = text::head_and_tail(&list, max).unwrap_or(list);
+        let list = text::cut_to_fit(list, max);
 
         let session = Scope::Private.first_session(&agent.id).background("boot");
         let mut change = app.change().await?;

@@ -25,7 +25,7 @@ use crate::{
 const JOBS_IN_A_TRANSACTION: i64 = 25;
 /// The bot and the terminal chat may both be running. For this long a job is left to the one that serves its chat.
 const HEAD_START: TimeDelta = TimeDelta::seconds(1);
-pub const NO_PLACE: &str = "its chat or its maker is no longer let in";
+pub const NO_LONGER_LET_IN: &str = "its chat or its maker is no longer let in";
 const OVER_LIMIT: &str = "skipped, as its maker has had a day's reminders";
 
 /// The jobs that are due, and are not this process's to run for now.
@@ -113,9 +113,9 @@ pub(super) async fn fire(
     now: DateTime<Utc>,
     grants: &Grants,
 ) -> Result<bool> {
-    let Some((account, origin)) = place_of(change.app, job, grants) else {
+    let Some((account, origin)) = chat_of(change.app, job, grants) else {
         let run = change.db.begin_run(job.id, now, "").await?;
-        return job_runs::fail_run(change, run, NO_PLACE).await.map(|_| true);
+        return job_runs::fail_run(change, run, NO_LONGER_LET_IN).await.map(|_| true);
     };
     let session = session_of(job, &origin);
     let runs = change.db.runs(job.id).await?;
@@ -195,8 +195,9 @@ async fn is_within_daily_limit(
     Ok(excess <= 0)
 }
 
-/// The chat that made it. One made at the terminal goes to the owner's direct chat, unless that terminal is open.
-pub fn place_of<'a>(app: &'a App, job: &Job, grants: &Grants) -> Option<(&'a Account, Origin)> {
+/// The chat that a job goes to, which is the one that made it. A job made at the terminal goes to the owner's direct
+/// chat, unless that terminal is open.
+pub fn chat_of<'a>(app: &'a App, job: &Job, grants: &Grants) -> Option<(&'a Account, Origin)> {
     let origin = &job.plan.origin;
     let is_local = match AccountKind::of(&origin.account) {
         AccountKind::Platform => false,

@@ -28,7 +28,7 @@ use crate::{agent::Agent, app::App, startup::Role};
 
 pub use self::{
     boot::boot,
-    firing::{NO_PLACE, place_of, session_of, start_prompt},
+    firing::{NO_LONGER_LET_IN, chat_of, session_of, start_prompt},
     jobs::Jobs,
     looks::{count_unasked_answer, look_after_a_lull, look_later},
     request::JobRequest,

@@ -67,7 +67,7 @@ async fn origin_in(app: &App, asker: &Origin, session: &SessionKey) -> Result<Or
     Ok(origin)
 }
 
-/// With the account that it came to.
+/// The session's last message, with the account that it came to.
 async fn last_message(app: &App, session: &SessionKey) -> Result<Option<(String, Trusted)>> {
     let db = app.store.read();
     if *session != session.chat() {

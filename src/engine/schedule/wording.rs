@@ -6,7 +6,7 @@ use serde_json::json;
 
 const MAX_QUOTE_LENGTH: usize = 200;
 
-/// On one line, with all that was typed in quotes.
+/// Describes a job on one line, with all that was typed in quotes.
 pub fn describe(job: &Job, asker: &Origin) -> String {
     let plan = &job.plan;
     let mut parts = vec![format!("Job {}", job.id)];
@@ -23,11 +23,11 @@ pub fn describe(job: &Job, asker: &Origin) -> String {
         Notify::InChat(ping) => parts.push(format!("pings only id {}", ping.person)),
         Notify::Privately(ping) => parts.push(format!("goes privately to id {}", ping.person)),
     }
-    parts.extend(words_of(&plan.payload, MAX_QUOTE_LENGTH));
+    parts.extend(quoted_fields(&plan.payload, MAX_QUOTE_LENGTH));
     parts.join(", ")
 }
 
-/// With nothing cut. It is one line, so that a diff shows all of the job and not only what differs.
+/// Describes a job with nothing cut. It is one line, so that a diff shows all of the job and not only what differs.
 pub fn describe_in_full(job: &Job) -> String {
     let plan = &job.plan;
     let mut parts = vec![plan.rule.describe(plan.zone), next_run(job)];
@@ -36,7 +36,7 @@ pub fn describe_in_full(job: &Job) -> String {
         parts.extend(prompt.model.as_ref().map(|model| format!("model {model}")));
         parts.extend(prompt.thinking.map(|level| format!("thinking {level}")));
     }
-    parts.extend(words_of(&plan.payload, usize::MAX));
+    parts.extend(quoted_fields(&plan.payload, usize::MAX));
     parts.join(", ") + "\n"
 }
 
@@ -57,7 +57,7 @@ fn next_run(job: &Job) -> String {
     }
 }
 
-fn words_of(payload: &Payload, max_length: usize) -> impl Iterator<Item = String> {
+fn quoted_fields(payload: &Payload, max_length: usize) -> impl Iterator<Item = String> {
     let fields = [
         ("text", payload.text()),
         ("watch", payload.watch().map(|watch| watch.as_str())),

@@ -41,14 +41,14 @@ pub async fn note_sent_unasked(change: &mut Change<'_>, origin: &Origin, text: &
     note_ours(change, origin, &envelope(origin, text)).await
 }
 
-/// The same for a post that is out already. It goes by the post's own id, so that a deletion finds it.
+/// Notes a post that is out already. It goes by the post's own id, so that a deletion finds it.
 pub async fn note_posted(change: &mut Change<'_>, origin: &Origin, message: &MessageId, text: &str) -> Result<()> {
     let mut envelope = envelope(origin, text);
     envelope.trusted.message = message.clone();
     note_ours(change, origin, &envelope).await
 }
 
-/// The same for words that are not the bot's own. The next turn takes them as outside text.
+/// Like [`note_sent_unasked`], for words that are not the bot's own. The next turn takes them as outside text.
 pub async fn note_forwarded(change: &mut Change<'_>, origin: &Origin, from: &str, text: &str) -> Result<()> {
     let mut envelope = envelope(origin, text);
     envelope.content.forwarded_from = Some(Untrusted::new(from));

@@ -155,7 +155,9 @@ async fn perform_or_ask(
         || new_watch.is_some_and(|watch| may_be_made_up(context, watch))
         || (makes_the_bot_act && context.has_new_outside_text())
     {
-        let (call, target, asked_at) = (call.clone(), target.map(Box::new), arguments.request.asked_at);
+        let call = call.clone();
+        let target = target.map(Box::new);
+        let asked_at = arguments.request.asked_at;
         return Ok(Output::AskThenRun(PendingAction::JobChange { call, diff, runs_command, target, asked_at }));
     }
 

@@ -188,7 +188,7 @@ async fn run_unseen(
     }
     confinement.network = false;
     let mut output = execute(context, &confinement, command).await?;
-    if let Output::Sourced(text, _) | Output::OfTask(text, _) = &mut output {
+    if let Output::Sourced(text, _) | Output::UnderTaskApproval(text, _) = &mut output {
         *text = format!("{WAS_OFFLINE}\n{text}");
     }
     Ok(output)
@@ -215,7 +215,7 @@ async fn execute(context: &ToolContext<'_>, confinement: &Confinement, command: 
 
 fn printed(context: &ToolContext<'_>, text: String, is_of_task: bool) -> Output {
     let source = source_of_output(context);
-    if is_of_task { Output::OfTask(text, source) } else { Output::written_by(source, text) }
+    if is_of_task { Output::UnderTaskApproval(text, source) } else { Output::written_by(source, text) }
 }
 
 /// A command may print a page, a received file or a marked one.

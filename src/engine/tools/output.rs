@@ -14,7 +14,7 @@ pub enum Output {
     /// Text that was read from somewhere, with who wrote it.
     Sourced(String, Provenance),
     /// The output of a command that "Allow for this task" covers.
-    OfTask(String, Source),
+    UnderTaskApproval(String, Source),
     /// Pictures are shown after the step's results. They count as outside text, since no one has read what they say.
     Pictures(String, Vec<Picture>),
     /// With the fingerprints of what went to the chat, which the answer need not repeat.

@@ -6,7 +6,7 @@ use pinchbot_model::Picture;
 use super::ToolContext;
 use crate::media::PictureFile;
 
-/// As many as a turn takes from messages.
+/// Tools may show as many pictures in a step as a turn takes from messages.
 const MAX_PICTURES_IN_A_STEP: usize = 20;
 const MAX_PIECES: usize = 8;
 

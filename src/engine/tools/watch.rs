@@ -20,7 +20,7 @@ use crate::{
     tool_policy::Withheld,
 };
 
-/// Each costs the sandbox a mount. Past this many, the folders at the top of the workspace are hidden instead.
+/// Each hidden path costs the sandbox a mount. Past this many, the workspace's top folders are hidden instead.
 const MAX_HIDDEN_PATHS: usize = 100;
 const MAX_PATHS_LENGTH: usize = 200;
 
@@ -58,7 +58,7 @@ impl fmt::Display for Restriction {
 /// Fails if the rules forbid the job's watch. `None` if it has none, or has no chat to go to.
 pub async fn prepare(app: &App, job: &Job) -> Result<Option<Check>> {
     let grants = app.store.read().grants().await?;
-    let Some((watch, (_, origin))) = job.plan.payload.watch().zip(schedule::place_of(app, job, &grants)) else {
+    let Some((watch, (_, origin))) = job.plan.payload.watch().zip(schedule::chat_of(app, job, &grants)) else {
         return Ok(None);
     };
     let gate = gate::gate_for(app, &origin.account, &origin.agent, &grants).context("its agent is gone")?;

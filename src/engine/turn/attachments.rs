@@ -149,8 +149,8 @@ impl Attachments {
             }
             Ok(Perceived::Speech(words)) => {
                 self.provenance.add(file.author.provenance(&words));
-                let cut = text::head_and_tail(&words, Limit::Bytes(share));
-                header::titled(&format!("{title}, transcribed"), &cut.unwrap_or(words))
+                let shown = text::cut_to_fit(words, Limit::Bytes(share));
+                header::titled(&format!("{title}, transcribed"), &shown)
             }
             Err(why) => {
                 let is_a_photo = file.attachment.kind == FileKind::Photo;

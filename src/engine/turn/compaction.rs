@@ -248,7 +248,7 @@ async fn replace_with(
     {
         warn!("cannot save notes before compaction: {error:#}");
     }
-    let text = text::head_and_tail(&summary.text, Limit::Bytes((max_tokens * 5).max(1000))).unwrap_or(summary.text);
+    let text = text::cut_to_fit(summary.text, Limit::Bytes((max_tokens * 5).max(1000)));
     replace_start(turn, count, history::summary(&text, &turn.history.messages()[..count])).await
 }
 

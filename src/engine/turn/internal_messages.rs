@@ -62,8 +62,8 @@ pub(super) async fn internal_message_text(
 
 fn under_title(turn: &Turn, waiting: &Waiting, title: &str) -> String {
     let text = waiting.envelope.content.text.as_typed();
-    let cut = text::head_and_tail(text, Limit::Bytes(turn.context.tool_output_bytes));
-    header::titled(&format!("{}: {title}", clock(turn)), cut.as_deref().unwrap_or(text))
+    let shown = text::cut_to_fit(text, Limit::Bytes(turn.context.tool_output_bytes));
+    header::titled(&format!("{}: {title}", clock(turn)), &shown)
 }
 
 fn event_message(turn: &Turn, waiting: &Waiting, name: &str, prompt: &str) -> String {

@@ -27,7 +27,7 @@ mod forget_sender;
 mod input;
 mod internal_messages;
 mod interrupt;
-mod job_memory;
+mod job_input;
 mod look;
 mod look_pace;
 mod model;

@@ -19,7 +19,7 @@ pub(super) struct Spending {
     /// Of all its model calls, saved or not.
     pub total: Spent,
     charges: Vec<Charge>,
-    /// What the budgets are drawn on for, beyond the tokens of the charges.
+    /// Tokens that count against the budgets on top of those in the charges.
     extra_tokens: u64,
 }
 

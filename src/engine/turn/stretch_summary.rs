@@ -154,7 +154,7 @@ pub(super) async fn as_tool_result(
 }
 
 fn cut(summary: &str, max_bytes: usize) -> String {
-    text::head_and_tail(summary, Limit::Bytes(max_bytes)).unwrap_or_else(|| summary.to_owned())
+    text::cut_to_fit(summary, Limit::Bytes(max_bytes))
 }
 
 /// What has come of one request.

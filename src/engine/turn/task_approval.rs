@@ -9,7 +9,7 @@ use pinchbot_store::{PendingAction, Progress, TaskApproval};
 
 use crate::trust;
 
-/// The owner has given that answer to this action.
+/// Notes that the owner has answered this action with "Allow for this task".
 pub(super) fn begin(progress: &mut Progress, action: &PendingAction) {
     let since = progress.task_approval.map_or_else(Utc::now, |earlier| earlier.since);
     let command = trust::command_for_task(action);

@@ -8,9 +8,7 @@ use pinchbot_base::provenance::Provenance;
 use pinchbot_host::tool_search;
 use pinchbot_model::{Message, ToolCall};
 
-use super::{
-    Halt, Turn, ask_owner, budget, file_changes, interrupt, job_memory, saving, stretch_summary, tool_results,
-};
+use super::{Halt, Turn, ask_owner, budget, file_changes, interrupt, job_input, saving, stretch_summary, tool_results};
 use crate::{
     agent_loop::{Effect, Tools},
     tools::{self, Output, Toolset},
@@ -51,7 +49,7 @@ impl Tools<Turn> for TurnTools {
     fn finish_step(&mut self, turn: &mut Turn) {
         turn.public_chats.take();
         *turn.pictures_read.get_mut() = 0;
-        job_memory::show_last_result_once_exposed(turn);
+        job_input::show_last_result_once_exposed(turn);
         if turn.progress.pictures.is_empty() {
             return;
         }
@@ -83,7 +81,7 @@ pub(super) async fn take_output(turn: &mut Turn, call: &ToolCall, output: Result
             let (text, provenance) = Box::pin(stretch_summary::as_tool_result(turn, &reader, &stretch)).await?;
             tool_results::take_result_from(turn, call, Ok(text), provenance);
         }
-        Ok(Output::OfTask(text, source)) => tool_results::take_output_of_task(turn, call, text, source),
+        Ok(Output::UnderTaskApproval(text, source)) => tool_results::take_output_of_task(turn, call, text, source),
         Ok(output) => {
             let (text, provenance) = tool_results::unpack(turn, output);
             tool_results::take_result_from(turn, call, Ok(text), provenance);

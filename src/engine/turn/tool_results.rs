@@ -26,7 +26,7 @@ pub(super) fn unpack(turn: &mut Turn, output: Output) -> (String, Provenance) {
         Output::Sourced(text, provenance) if turn.context.scope == Scope::Private => (text, provenance),
         // No guard applies in a room, so its addresses need not be kept.
         Output::Sourced(text, provenance) => (text, Provenance::of(provenance.source)),
-        Output::OfTask(text, source) => (text, Provenance::of(source)),
+        Output::UnderTaskApproval(text, source) => (text, Provenance::of(source)),
         Output::Pictures(text, pictures) => {
             turn.progress.pictures.extend(pictures);
             (text, Provenance::of(Source::Outside))
@@ -106,5 +106,5 @@ fn add_result(turn: &mut Turn, call: &ToolCall, result: Result<String>, provenan
 
 pub(super) fn scrub_and_clip(turn: &Turn, text: &str) -> String {
     let text = secrets::scrub(text);
-    text::head_and_tail(&text, Limit::Bytes(turn.context.tool_output_bytes)).unwrap_or_else(|| text.into_owned())
+    text::cut_to_fit(text, Limit::Bytes(turn.context.tool_output_bytes))
 }

@@ -29,7 +29,7 @@ const MIN_INTERVAL: TimeDelta = TimeDelta::days(1);
 const OPENING_TAG: &str = "<shorter>";
 const CLOSING_TAG: &str = "</shorter>";
 
-/// The lengths that matter, in characters, by the most that a file may have in the prompt.
+/// An upkeep's lengths, in characters. Each is a share of the most that a file may have in the prompt.
 struct Lengths {
     max: usize,
 }
@@ -43,7 +43,7 @@ impl Lengths {
         text.chars().count() >= self.max / 10 * 9
     }
 
-    /// Well under what is taken, since models count badly.
+    /// The model is asked for much less than is accepted, since models count badly.
     fn asked_for(&self) -> usize {
         self.max / 2
     }
@@ -56,12 +56,12 @@ impl Lengths {
 
 enum Outcome {
     Trimmed,
-    /// Nothing speaks against another try tomorrow.
+    /// It may be tried again tomorrow.
     Postponed,
     Failed,
 }
 
-/// For a turn that has been answered. That answer stands whatever happens here.
+/// Call it once the turn has been answered. That answer stands whatever happens here.
 pub(super) async fn start_if_due(turn: &Turn, prompt: &Prompt) {
     let is_nearly_full = prompt.files().any(|(name, text)| name == MEMORY && Lengths::of(turn).is_nearly_full(text));
     if is_nearly_full

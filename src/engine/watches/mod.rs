@@ -15,7 +15,7 @@ use tokio::task::JoinSet;
 
 use crate::{
     app::{App, catch_panic},
-    schedule::{NO_PLACE, sleep_until},
+    schedule::{NO_LONGER_LET_IN, sleep_until},
     tools::watch,
 };
 
@@ -85,7 +85,7 @@ async fn check(app: Arc<App>, taken: Taken) {
 
 async fn output_of(app: &Arc<App>, id: i64) -> Result<String> {
     let job = app.store.read().job(id).await?.context("the job is gone")?;
-    let check = watch::prepare(app, &job).await?.context(NO_PLACE)?;
+    let check = watch::prepare(app, &job).await?.context(NO_LONGER_LET_IN)?;
     app.store.wait_for_lease().await;
     let mark = check.kept_offline_by().cloned();
     let output = check.run(app).await?;

@@ -12,7 +12,7 @@ use crate::{
     account::Account,
     app::{App, Change},
     outbox, record,
-    schedule::{self, NO_PLACE},
+    schedule::{self, NO_LONGER_LET_IN},
     sessions,
 };
 
@@ -26,12 +26,12 @@ pub(super) async fn store(app: &Arc<App>, taken: Taken, found: Result<&str, &str
         && let Some(state) = change.db.watch_state(job.id).await?
     {
         // Access may have been taken back while the check ran.
-        match (found, schedule::place_of(app, &job, &*change.db.grants().await?)) {
+        match (found, schedule::chat_of(app, &job, &*change.db.grants().await?)) {
             (Ok(output), Some((account, origin))) => {
                 note_success(&mut change, &job, &state).await?;
                 compare(&mut change, &job, (account, &origin), comparable(output), now).await?;
             }
-            (Ok(_), None) => note_failure(&mut change, &job, &state, NO_PLACE).await?,
+            (Ok(_), None) => note_failure(&mut change, &job, &state, NO_LONGER_LET_IN).await?,
             (Err(why), _) => note_failure(&mut change, &job, &state, why).await?,
         }
     }
@@ -66,7 +66,7 @@ async fn compare(
     change.db.set_watch_output(job.id, &output.new, Some(run)).await
 }
 
-/// Returns the run.
+/// Returns the id of the run that reports the change.
 async fn send(
     change: &mut Change<'_>,
     job: &Job,

@@ -12,8 +12,8 @@ use crate::{
     gate, record,
 };
 
-/// It is exposed, and has no owner's rights. `None` if the chat is not known, or the bot is not let in there.
-pub(super) async fn of(change: &mut Change<'_>, webhook: &Webhook) -> Result<Option<Origin>> {
+/// The origin is exposed, and has no owner's rights. `None` if the chat is not known, or the bot is not let in there.
+pub(super) async fn find(change: &mut Change<'_>, webhook: &Webhook) -> Result<Option<Origin>> {
     let app = change.app;
     let grants = change.db.grants().await?;
     let Some((account, owner)) = account_and_owner(app, webhook, &grants) else { return Ok(None) };
@@ -29,7 +29,7 @@ pub(super) async fn of(change: &mut Change<'_>, webhook: &Webhook) -> Result<Opt
         Recipient::Chat(address) => address.clone(),
         Recipient::Person(person) => ChatId::new(person).into(),
     };
-    let Some(mut origin) = record::place_of(app, &change.db, account, &recipient, &address).await? else {
+    let Some(mut origin) = record::origin_at(app, &change.db, account, &recipient, &address).await? else {
         return Ok(None);
     };
     let person = matches!(recipient, Recipient::Person(_)).then_some(recipient);

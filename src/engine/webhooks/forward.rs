@@ -13,7 +13,7 @@ use serde::de::IgnoredAny;
 
 use crate::{account::Account, agent::Agent, app::Change, notice::plain, outbox, sessions};
 
-/// With its heading, this fits one message on Telegram.
+/// A text of this length, with its heading, fits one message on Telegram.
 const MAX_CHARACTERS: usize = 3500;
 
 pub(super) async fn forward(change: &mut Change<'_>, origin: &Origin, name: &str, text: &str) -> Result<()> {
@@ -49,7 +49,7 @@ async fn post(
     // A secret that has been cut or escaped would go unrecognised.
     let text = secrets::scrub(text);
     let is_json = text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(&text).is_ok();
-    let shown = text::head_and_tail(&text, Limit::Characters(MAX_CHARACTERS)).unwrap_or_else(|| text.into_owned());
+    let shown = text::cut_to_fit(text, Limit::Characters(MAX_CHARACTERS));
     let literal =
         if is_json { code_block("json", &shown) } else { shown.lines().map(escape).collect::<Vec<_>>().join("\n") };
     let recording = Some(Recording::In { session: origin.session.clone(), source: Source::Outside, asker: None });

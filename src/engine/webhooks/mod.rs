@@ -43,7 +43,7 @@ pub enum Receipt {
     Accepted,
     /// One with its delivery id was accepted before.
     Repeat,
-    /// With what is wrong with it.
+    /// Its body cannot be used, for this reason.
     Malformed(&'static str),
     OverRateLimit,
     /// Too much still waits for the model, or to be sent to the chat.
@@ -73,7 +73,7 @@ pub async fn accept(app: &Arc<App>, event: &Event<'_>) -> Result<Receipt> {
 }
 
 async fn store(change: &mut Change<'_>, event: &Event<'_>, text: &str) -> Result<Receipt> {
-    let Some(origin) = chat::of(change, event.webhook).await? else {
+    let Some(origin) = chat::find(change, event.webhook).await? else {
         return report_missing_chat(change, event.name).await.map(|()| Receipt::NoChat);
     };
     let session = origin.session.background(&format!("webhook-{}", event.name));

@@ -33,7 +33,7 @@ pub fn picture_extension(head: &[u8]) -> Option<&'static str> {
     format.extensions_str().first().copied()
 }
 
-/// The same for an open file, which is left at its start.
+/// Like [`picture_extension`], for an open file, which is left at its start.
 pub fn picture_extension_of(mut file: &File) -> io::Result<Option<&'static str>> {
     let head = read_up_to(file, HEADER_BYTES)?;
     file.rewind()?;

@@ -5,7 +5,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolResponse, ContentBlock, ResourceContents};
 use serde_json::Value;
 
-/// In one result.
+/// The most pictures that are taken from one result.
 const MAX_PICTURES: usize = 4;
 
 /// What a tool gave back.

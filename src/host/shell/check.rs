@@ -15,7 +15,7 @@ use super::{
 const MAX_LENGTH_IN_AN_ERROR: usize = 500;
 
 impl Shell {
-    /// Always in the sandbox. It fails unless the command exits with 0. Dropping the future ends the command.
+    /// Runs a command in the sandbox, and fails unless it exits with 0. Dropping the future ends the command.
     pub async fn output_of(
         &self,
         confinement: Confinement,
@@ -31,7 +31,7 @@ impl Shell {
         let output = job.output();
         ensure!(
             matches!(ending, Ending::Exit(0)),
-            ending.after(&text::head_and_tail(&output, Limit::Characters(MAX_LENGTH_IN_AN_ERROR)).unwrap_or(output))
+            ending.after(&text::cut_to_fit(output, Limit::Characters(MAX_LENGTH_IN_AN_ERROR)))
         );
         ensure!(job.has_whole_output(), "it prints more than {MAX_WHOLE_BYTES} bytes; narrow that with grep or tail");
         Ok(output)

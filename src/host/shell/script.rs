@@ -11,7 +11,7 @@ use super::{
     sandbox::{Layout, ResolvedPath},
 };
 
-/// These take no orders from the working folder. `uv`, `bun` and `deno` do, and the assistant can write there.
+/// These read no settings from the working folder. `uv`, `bun` and `deno` do, and the assistant can write there.
 const INTERPRETERS: [&str; 8] = ["bash", "dash", "node", "perl", "php", "python", "ruby", "sh"];
 
 /// A skill's script, with the skill's files as they were at one moment.
@@ -21,7 +21,7 @@ pub struct Script {
     pub path: String,
     /// The path of the program that runs it, unless it is run by itself.
     interpreter: Option<String>,
-    /// Of the skill's whole folder.
+    /// The hash of the skill's whole folder.
     hash: String,
 }
 

@@ -1,6 +1,6 @@
 //! Makes and edits pictures, through OpenAI-style `/images` endpoints or Gemini's `generateContent`.
 //!
-//! A picture is dear, so no request is repeated, and each one that a provider may have worked on is billed.
+//! A picture is expensive, so no request is repeated, and each one that a provider may have worked on is billed.
 
 mod gemini;
 mod openai;
@@ -22,7 +22,7 @@ use crate::{
 const REQUEST_TIMEOUT: Duration = Duration::from_mins(10);
 /// About what providers count for one picture. It stands in where none reports its tokens.
 const TOKENS_IN_A_PICTURE: u64 = 1500;
-/// With these a gateway has given up waiting, and the model behind it may still finish.
+/// With these statuses a gateway has given up waiting, and the model behind it may still finish.
 const GATEWAY_TIMEOUTS: [u16; 2] = [504, 524];
 
 /// The models whose end their provider has announced, each with its last day.

@@ -7,7 +7,6 @@ use std::{
     cmp::Reverse,
     ffi::OsStr,
     fs::File,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     io,
     path::{Path, PathBuf},
 };
@@ -17,7 +16,7 @@ use cap_std::{
     fs::{Dir, Metadata, MetadataExt},
 };
 use chrono::{DateTime, Utc};
-use pinchbot_base::{scope::Scope, text::Blocks};
+use pinchbot_base::{hash, scope::Scope, text::Blocks};
 
 use super::{FileError, Files, RECEIVED, Workspace, folder::inside, watch::is_unsettled};
 
@@ -187,7 +186,7 @@ impl Walk {
         // A second edit within the same tick would leave the times as they are, so such a stamp must not last.
         let unsettled = is_unsettled((metadata.ctime(), metadata.ctime_nsec()), self.began).then_some(self.began);
         let facts = (path, metadata.ino(), metadata.len(), metadata.mtime(), changed, unsettled);
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(facts)
+        hash::of(facts).cast_unsigned()
     }
 }
 

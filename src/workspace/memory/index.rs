@@ -3,17 +3,13 @@
 //! A note's stamp and chunks change in one transaction, so any process can take up the work where another left it.
 //! Rows cross to the database's thread in bulk, as JSON, since a crossing costs more than a row does.
 
-use std::{
-    collections::HashMap,
-    fs,
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
-    io,
-    path::Path,
-    time::Duration,
-};
+use std::{collections::HashMap, fs, io, path::Path, time::Duration};
 
 use anyhow::{Context, Result, ensure};
-use pinchbot_base::home::{create_private_folder, open_private};
+use pinchbot_base::{
+    hash,
+    home::{create_private_folder, open_private},
+};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 use sqlx::{
@@ -78,7 +74,7 @@ impl Batch {
             *bytes += chunk.text.len();
             self.bytes += chunk.text.len();
             self.terms.push(chunk.terms());
-            self.chunks.push((chunk.path, chunk.first_line, digest(&chunk.text), chunk.text));
+            self.chunks.push((chunk.path, chunk.first_line, hash::of(&chunk.text), chunk.text));
         }
     }
 
@@ -283,10 +279,6 @@ pub(super) fn is_corruption(error: &anyhow::Error) -> bool {
 /// The primary code, which is the low byte of an extended one.
 fn code(error: &sqlx::Error) -> Option<i32> {
     Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
-}
-
-pub(super) fn digest(value: impl Hash) -> i64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value).cast_signed()
 }
 
 pub(super) fn to_json(value: impl Serialize) -> String {

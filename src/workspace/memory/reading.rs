@@ -2,10 +2,12 @@
 
 use std::{iter, mem, path::Path};
 
+use pinchbot_base::hash;
+
 use super::{
     chunk::{Chunk, chunks},
     config::Chunking,
-    index::{Batch, digest},
+    index::Batch,
     terms::TERMS_VERSION,
 };
 use crate::files::{FileError, Files, Note};
@@ -15,7 +17,7 @@ const BATCH_BYTES: usize = 48 * 1024;
 
 /// Returns the note's stamp in the index. A change of the chunking settings or of the terms changes it too.
 pub(super) fn stamp(note: &Note, chunking: Chunking) -> i64 {
-    digest((note.stamp, chunking, TERMS_VERSION))
+    hash::of((note.stamp, chunking, TERMS_VERSION))
 }
 
 /// Stops at the first batch that `send` refuses.

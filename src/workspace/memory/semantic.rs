@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Result, anyhow, ensure};
 use futures::future::try_join_all;
-use pinchbot_base::text::clip;
+use pinchbot_base::{hash, text::clip};
 use pinchbot_model::Embedder;
 use tokio::{
     sync::Mutex,
@@ -12,7 +12,6 @@ use tokio::{
 };
 
 use super::{
-    index::digest,
     indexer::Indexer,
     vectors::{Embedding, quantize},
 };
@@ -61,7 +60,7 @@ impl SemanticSearch {
         lines: &[LineToEmbed<'_>],
         deadline: Instant,
     ) -> Option<Vec<f32>> {
-        let key = |line: &LineToEmbed| digest((query.model, query.vector.len(), line.text));
+        let key = |line: &LineToEmbed| hash::of((query.model, query.vector.len(), line.text));
         let texts = lines.iter().map(|line| (key(line), (line.text.to_owned(), line.is_kept))).collect();
         // In a task of its own, so that what a slow endpoint gives is there for the next search.
         let vectors = tokio::spawn(self.clone().line_vectors(texts));

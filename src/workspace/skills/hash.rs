@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
+use pinchbot_base::hash::hex;
 use ring::digest::{Context, SHA256};
 
 /// The folder is read before each run of one of its scripts, so its size has limits.
@@ -29,7 +30,7 @@ pub fn content_hash(folder: &Path) -> Result<String> {
             hash.update(part);
         }
     }
-    Ok(hash.finish().as_ref().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex(hash.finish()))
 }
 
 /// All that lies below the folder, in a fixed order. No link is followed.

@@ -89,8 +89,8 @@ impl<'a> Chats<'a> {
     }
 
     /// Where a message is, if the bot sent it.
-    pub async fn place_of_ours(&self, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
-        self.app.store.read().place_of_ours(&self.caller.origin.account, chat, message).await
+    pub async fn address_of_own_message(&self, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
+        self.app.store.read().address_of_own_message(&self.caller.origin.account, chat, message).await
     }
 
     /// The bot's poll in this message, or else its latest at the address, with its results.

@@ -75,7 +75,7 @@ impl<'a> Records<'a> {
     }
 
     /// The account and the address at which to post in a room that the model has named. A turn there is not needed.
-    pub async fn place_of(&self, typed: &str) -> Result<(String, Address)> {
+    pub async fn address_of_room(&self, typed: &str) -> Result<(String, Address)> {
         let chat = self.find(Some(typed)).await?;
         let (account, envelope) = self.app.store.read().last_envelope(&chat).await?.context(NO_SUCH_CHAT)?;
         Ok((account, envelope.trusted.in_its_room().address))

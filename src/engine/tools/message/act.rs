@@ -50,7 +50,7 @@ pub(super) async fn act(
     let is_reaction = arguments.action == Verb::React;
     let message = named.or(current.filter(|_| is_reaction)).context("give a messageId")?;
     if !is_reaction && !origin.from_owner {
-        let is_ours = context.chats().place_of_ours(&address.chat, &message).await? == Some(address.clone());
+        let is_ours = context.chats().address_of_own_message(&address.chat, &message).await? == Some(address.clone());
         let for_an_admin = match action {
             Action::Delete if !is_ours => Some(Moderation::Delete(message.clone())),
             Action::Pin => Some(Moderation::Pin(message.clone())),

@@ -184,7 +184,7 @@ async fn destination<'a>(
 }
 
 async fn room_called<'a>(context: &'a ToolContext<'_>, name: &str) -> Result<(&'a Account, Recipient)> {
-    let (account, address) = context.records().place_of(name).await?;
+    let (account, address) = context.records().address_of_room(name).await?;
     Ok((context.chats().account(&account).context("that account is gone")?, Recipient::Chat(address)))
 }
 

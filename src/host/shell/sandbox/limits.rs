@@ -22,7 +22,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    /// It holds for this process and all that it starts.
+    /// The limit holds for this process and all that it starts.
     pub(crate) fn limit_file_size(self) {
         let max = Some(u64::from(self.file_mb) * BYTES_IN_A_MEGABYTE);
         // This fails only if the limit is lower already.

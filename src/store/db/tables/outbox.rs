@@ -122,7 +122,12 @@ impl Db {
     }
 
     /// Where a message is, if we sent it.
-    pub async fn place_of_ours(&self, account: &str, chat: &ChatId, message: &MessageId) -> Result<Option<Address>> {
+    pub async fn address_of_own_message(
+        &self,
+        account: &str,
+        chat: &ChatId,
+        message: &MessageId,
+    ) -> Result<Option<Address>> {
         let sql = "SELECT thread FROM outbox WHERE account = $1 AND chat = $2 AND receipt = $3 AND state = 'sent'";
         let thread: Option<Option<String>> =
             self.link.value(sql, &[&account, &chat.as_str(), &message.as_str()]).await?;
