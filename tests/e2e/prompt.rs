@@ -54,8 +54,8 @@ async fn the_owner_is_told_once_of_a_zone_that_is_not_understood() {
         for _ in 0..2 {
             assert_has(&bot.turn(owner, "hello").await.system(), &[r#""timezone":"Asia/Tokyo""#]);
         }
-        let [notice, _, _] = bot.texts(owner).try_into().unwrap();
-        assert_has(&notice, &["Paris, Texas", "Asia/Tokyo", "Europe/Berlin"]);
+        assert_has(&bot.wait_for_text(owner, "Paris, Texas").await, &["Asia/Tokyo", "Europe/Berlin"]);
+        assert_eq!(bot.texts(owner).len(), 3, "two answers and one notice");
     }
 }
 
