@@ -76,14 +76,33 @@ fn anonymously(bot: &Bot, group: i64, as_chat: i64, text: &str) {
 }
 
 #[tokio::test]
-async fn an_admin_starts_afresh_sets_the_activation_and_has_the_room_forgotten() {
+async fn an_admin_starts_a_new_conversation() {
     let bot = builder().start().await;
     for platform in Platform::ALL {
         let admin = admin(&bot, platform);
         bot.turn(admin, "the gate's code is heron").await;
         assert_has(&bot.answer_to(admin, "/new").await, &["fresh"]);
         assert_lacks(&bot.turn(admin, "again").await.raw, &["heron"]);
-        assert_has(&bot.answer_to(admin, "/activation always").await, &["always"]);
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn an_admin_sets_the_activation() {
+    let bot = builder().start().await;
+    for platform in Platform::ALL {
+        assert_has(&bot.answer_to(admin(&bot, platform), "/activation always").await, &["always"]);
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn an_admin_has_the_room_forgotten_with_its_earlier_conversations() {
+    let bot = builder().start().await;
+    for platform in Platform::ALL {
+        let admin = admin(&bot, platform);
+        bot.turn(admin, "the gate's code is heron").await;
+        bot.answer_to(admin, "/new").await;
         bot.answer_to(admin, "/forget").await;
         bot.answer_to(admin, "/forget yes").await;
         assert_eq!(bot.count_rows("SELECT count(*) FROM record WHERE text LIKE '%heron%'").await, 0);

@@ -96,21 +96,32 @@ async fn a_message_is_not_set_aside_for_one_that_joined_its_turn() {
 }
 
 #[tokio::test]
-async fn sigterm_lets_a_turn_end_and_its_answer_go_out_and_parks_one_that_takes_too_long() {
+async fn sigterm_lets_a_turn_end_and_its_answer_go_out() {
     let mut bot = Bot::builder().open().start().await;
-    let quick = bot.guest(Telegram);
-    let slow = bot.guest(Telegram);
+    let guest = bot.guest(Telegram);
     let hold = Hold::new();
-    bot.model.wait_for(&bot.ask(quick, [Step::text("In time.").held(&hold)])).await;
-    bot.model.wait_for(&bot.ask(slow, [Step::stall(), "Later.".into()])).await;
+    bot.model.wait_for(&bot.ask(guest, [Step::text("In time.").held(&hold)])).await;
     bot.signal(Signal::TERM);
     hold.release();
     assert!(bot.wait_for_exit().await.success());
-    assert_eq!((bot.texts(quick), bot.texts(slow)), (vec!["In time.".into()], vec![]));
+    assert_eq!(bot.texts(guest), ["In time."]);
 
     bot.start().await;
-    bot.wait_for_text(slow, "Later.").await;
-    assert_eq!(bot.texts(quick).len(), 1);
+    bot.wait_until_at_rest().await;
+    assert_eq!(bot.texts(guest), ["In time."]);
+}
+
+#[tokio::test]
+async fn sigterm_leaves_a_turn_that_takes_too_long_for_the_next_start() {
+    let mut bot = Bot::builder().open().start().await;
+    let guest = bot.guest(Telegram);
+    bot.model.wait_for(&bot.ask(guest, [Step::stall(), "Later.".into()])).await;
+    bot.signal(Signal::TERM);
+    assert!(bot.wait_for_exit().await.success());
+    assert!(bot.texts(guest).is_empty());
+
+    bot.start().await;
+    bot.wait_for_text(guest, "Later.").await;
 }
 
 #[tokio::test]

@@ -19,21 +19,33 @@ use crate::{
 };
 
 #[tokio::test]
-async fn media_lines_become_files_after_the_text_and_an_address_stays_a_link() {
+async fn media_lines_become_files_after_the_text() {
     let bot = Bot::builder().on(Platform::ALL).file("report.txt", "three beds dug").start().await;
     bot.write("workspace/plot.png", picture(2, 2));
     let plot = bot.path("workspace/plot.png");
-    let answer = format!("Here.\nMEDIA:report.txt\nMEDIA:{}\nMEDIA:https://example.com/a.png", plot.display());
+    let answer = format!("Here.\nMEDIA:report.txt\nMEDIA:{}", plot.display());
     for owner in Platform::ALL.map(|platform| bot.owner(platform)) {
         bot.ask(owner, [&*answer]);
-        let shown = bot.wait_for_shown(owner, 3).await;
-        assert_has(&shown[0].text, &["Here.", "https://example.com/a.png"]);
-        assert_lacks(&shown[0].text, &["MEDIA"]);
+        assert_eq!(bot.wait_for_shown(owner, 3).await[0].text, "Here.");
         assert_eq!(bot.uploads(owner), [b"three beds dug".to_vec(), picture(2, 2)]);
         bot.turn(owner, "thanks").await;
     }
     assert_eq!(["sendDocument", "sendPhoto"].map(|method| bot.telegram.calls(method).len()), [1, 1]);
     assert_eq!(fs::read_dir(bot.path("spool")).unwrap().count(), 0);
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn an_address_in_a_media_line_stays_a_link() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for owner in Platform::ALL.map(|platform| bot.owner(platform)) {
+        bot.ask(owner, ["Here.\nMEDIA:https://example.com/a.png"]);
+        let text = bot.wait_for_text(owner, "Here.").await;
+        assert_has(&text, &["https://example.com/a.png"]);
+        assert_lacks(&text, &["MEDIA"]);
+        bot.turn(owner, "thanks").await;
+        assert!(bot.uploads(owner).is_empty());
+    }
     assert_nothing_refused(&bot);
 }
 

@@ -71,14 +71,24 @@ async fn a_list_is_worked_through_however_it_was_saved() {
     }
 }
 
-#[tokio::test]
-async fn quiet_beats_do_not_grow_and_leave_no_trace_in_the_chat() {
+/// Its beats use another model than the chat, and each keeps quiet in another way.
+async fn with_quiet_beats() -> Bot {
     let steps = [QUIET.into(), read("SOUL.md"), "All calm. **HEARTBEAT_OK**".into(), "NO_REPLY".into()];
-    let bot = start(beating(json!({"model": "fake/small"})), steps).await;
+    start(beating(json!({"model": "fake/small"})), steps).await
+}
+
+#[tokio::test]
+async fn quiet_beats_do_not_grow() {
+    let bot = with_quiet_beats().await;
     let beats = bot.model.wait_for_count(BEAT, 5).await;
     assert_eq!((beats[4].raw.len(), beats[4].model()), (beats[0].raw.len(), "small"));
     assert_has(&beats[0].raw, &[LIST, MEMORY_CANARY]);
+}
 
+#[tokio::test]
+async fn quiet_beats_leave_no_trace_in_the_chat() {
+    let bot = with_quiet_beats().await;
+    bot.model.wait_for_count(BEAT, 5).await;
     let request = bot.turn(bot.owner(Telegram), "hello").await;
     assert_eq!((request.user_texts().len(), request.model()), (1, MODEL));
     assert_lacks(request.newest_user_text(), &["All calm", BEAT, QUIET]);

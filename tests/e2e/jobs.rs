@@ -161,15 +161,27 @@ async fn a_wrong_job_is_refused_with_the_reason() {
 }
 
 #[tokio::test]
-async fn the_command_line_manages_jobs_and_reaches_the_owner_where_the_bot_runs() {
-    let bot = Bot::builder().on([Discord]).start().await;
+async fn the_command_line_changes_a_job() {
+    let bot = Bot::builder().start().await;
     assert_has(&cron(&bot, "add --every 2h --text Tea --enabled false").await, &["Job 1, every 2h, paused"]);
     assert_has(&cron(&bot, "update 1 --enabled true --text Coffee").await, &["next ", "Coffee"]);
+}
+
+#[tokio::test]
+async fn the_command_line_removes_a_job() {
+    let bot = Bot::builder().start().await;
+    cron(&bot, "add --every 2h --text Tea").await;
+    assert_eq!(cron(&bot, "remove 1").await, "Removed job 1.\n");
+    assert_has(&bot.cli(&["cron", "run", "1"]).await.failure(), &["there is no job 1"]);
+}
+
+#[tokio::test]
+async fn a_job_from_the_command_line_reaches_the_owner_where_the_bot_runs() {
+    let bot = Bot::builder().on([Discord]).start().await;
+    cron(&bot, "add --every 2h --text Coffee").await;
     cron(&bot, "run 1").await;
     bot.wait_for_text(bot.owner(Discord), "Coffee").await;
     assert_has(&cron(&bot, "list 1").await, &["UTC: sent"]);
-    assert_eq!(cron(&bot, "remove 1").await, "Removed job 1.\n");
-    assert_has(&bot.cli(&["cron", "run", "1"]).await.failure(), &["there is no job 1"]);
 }
 
 #[tokio::test]

@@ -65,20 +65,47 @@ async fn a_reaction_can_be_the_whole_answer() {
     assert_eq!(bot.discord.reactions(id), ["👍"]);
 }
 
+/// Has the bot send "Draft." in a new group, in which it is an admin. Returns the group and the message's id.
+async fn send_a_draft(bot: &Bot, platform: Platform) -> (Seat, i64) {
+    let group = bot.group(platform).by(OWNER);
+    bot.telegram.make_admin(group.chat);
+    let [result] = bot.results_of(group, [message(json!({"message": "Draft."}))]).await;
+    let id = bot.shown(group)[0].id;
+    assert_has(&result, &[&format!("#{id}")]);
+    (group, id)
+}
+
 #[tokio::test]
-async fn a_message_is_edited_pinned_unpinned_and_deleted() {
+async fn a_sent_message_can_be_edited() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
-    for group in Platform::ALL.map(|platform| bot.group(platform).by(OWNER)) {
-        bot.telegram.make_admin(group.chat);
-        let [result] = bot.results_of(group, [message(json!({"message": "Draft."}))]).await;
-        let id = bot.shown(group)[0].id;
-        assert_has(&result, &[&format!("#{id}")]);
-        assert_eq!(bot.results_of(group, [act("edit", id), act("pin", id)]).await, ["Done."; 2]);
-        assert_eq!((&*bot.texts(group)[0], pins(&bot, group)), ("Changed.", vec![id]));
+    for platform in Platform::ALL {
+        let (group, id) = send_a_draft(&bot, platform).await;
+        assert_eq!(bot.results_of(group, [act("edit", id)]).await, ["Done."]);
+        assert_eq!(bot.texts(group)[0], "Changed.");
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn a_sent_message_can_be_pinned_and_unpinned() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for platform in Platform::ALL {
+        let (group, id) = send_a_draft(&bot, platform).await;
+        assert_eq!(bot.results_of(group, [act("pin", id)]).await, ["Done."]);
+        assert_eq!(pins(&bot, group), [id]);
         assert_eq!(bot.results_of(group, [act("unpin", id)]).await, ["Done."]);
         assert!(pins(&bot, group).is_empty());
+    }
+    assert_nothing_refused(&bot);
+}
+
+#[tokio::test]
+async fn a_sent_message_can_be_deleted() {
+    let bot = Bot::builder().on(Platform::ALL).open().start().await;
+    for platform in Platform::ALL {
+        let (group, id) = send_a_draft(&bot, platform).await;
         assert_eq!(bot.results_of(group, [act("delete", id)]).await, ["Done."]);
-        assert_eq!(bot.count(group, "Changed."), 0);
+        assert_eq!(bot.count(group, "Draft."), 0);
     }
     assert_nothing_refused(&bot);
 }

@@ -127,18 +127,30 @@ async fn pictures_count_towards_the_total_and_the_newest_is_always_kept() {
     assert_eq!((bot.path(&document).exists(), bot.model.requests().last().unwrap().pictures.len()), (false, 1));
 }
 
+/// Sends two documents, of which only one fits. Returns the path that the first had.
+async fn push_a_file_out(bot: &Bot, seat: Seat) -> String {
+    let pushed_out = send_document(bot, seat, 10).await;
+    send_document(bot, seat, 10).await;
+    format!("received/{}", pushed_out.rsplit_once('/').unwrap().1)
+}
+
 #[tokio::test]
-async fn the_model_and_the_chat_are_told_that_a_file_expires() {
+async fn the_model_is_told_that_a_file_expires() {
     let bot = with_total_of(10).await;
     for seat in [bot.owner(Telegram), bot.guest(Telegram)] {
-        let pushed_out = send_document(&bot, seat, 10).await;
-        send_document(&bot, seat, 10).await;
+        let path = push_a_file_out(&bot, seat).await;
         assert_has(bot.model.requests().last().unwrap().newest_user_text(), &["temporarily kept as received/"]);
-
-        let path = format!("received/{}", pushed_out.rsplit_once('/').unwrap().1);
         let [expired, never_there] = bot.results_of(seat, [read(&path), read("plan.txt")]).await;
         assert_has(&expired, &["expires", "sent again"]);
         assert_lacks(&never_there, &["expires"]);
+    }
+}
+
+#[tokio::test]
+async fn the_chat_is_told_that_a_file_to_attach_has_expired() {
+    let bot = with_total_of(10).await;
+    for seat in [bot.owner(Telegram), bot.guest(Telegram)] {
+        let path = push_a_file_out(&bot, seat).await;
         bot.ask(seat, [Step::text(format!("MEDIA:{path}"))]);
         assert_has(&bot.wait_for_text(seat, "couldn't attach").await, &["expires", "sent again"]);
     }

@@ -13,14 +13,29 @@ use crate::{
 };
 
 #[tokio::test]
-async fn start_help_and_whoami_cost_no_model_call() {
+async fn start_greets_with_no_model_call() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for platform in Platform::ALL {
+        assert_eq!(owner_says(&bot, bot.owner(platform), "/start", "kettle").await, GREETING);
+    }
+    assert!(bot.model.requests().is_empty());
+}
+
+#[tokio::test]
+async fn whoami_gives_the_senders_id_with_no_model_call() {
+    let bot = Bot::builder().on(Platform::ALL).start().await;
+    for platform in Platform::ALL {
+        assert_has(&owner_says(&bot, bot.owner(platform), "/whoami", "You are").await, &[&OWNER.to_string()]);
+    }
+    assert!(bot.model.requests().is_empty());
+}
+
+#[tokio::test]
+async fn help_lists_the_readers_own_commands_with_no_model_call() {
     let bot = Bot::builder().on(Platform::ALL).open().start().await;
     for platform in Platform::ALL {
-        let owner = bot.owner(platform);
+        assert_has(&owner_says(&bot, bot.owner(platform), "/help", "/stop").await, &["/allow"]);
         let guest = bot.guest(platform);
-        assert_eq!(owner_says(&bot, owner, "/start", "kettle").await, GREETING);
-        assert_has(&owner_says(&bot, owner, "/whoami", "You are").await, &[&OWNER.to_string()]);
-        assert_has(&owner_says(&bot, owner, "/help", "/stop").await, &["/allow"]);
         bot.say(guest, "/help");
         assert_lacks(&bot.wait_for_text(guest, "/stop").await, &["/allow"]);
     }

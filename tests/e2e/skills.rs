@@ -23,20 +23,27 @@ fn requiring(needs: &str) -> String {
 }
 
 #[tokio::test]
-async fn the_prompt_lists_a_skill_and_its_body_is_read_on_demand_wherever_it_lies() {
+async fn the_prompt_lists_a_new_skill_without_its_body() {
     let bot = Bot::builder().start().await;
     let owner = bot.owner(Telegram);
     assert_lacks(&bot.turn(owner, "hello").await.system(), &["Skills:"]);
 
     bot.write("skills/travel/trains/SKILL.md", skill("trains", "").replace("About trains.", "Use when: asked # why"));
+    let request = bot.turn(owner, "a journey").await;
+    assert_has(&request.system(), &["trains: Use when: asked # why"]);
+    assert_lacks(&request.raw, &["Steps for"]);
+}
+
+#[tokio::test]
+async fn a_skills_files_are_read_under_its_name_wherever_they_lie() {
+    let bot = Bot::builder().start().await;
+    bot.write("skills/travel/trains/SKILL.md", skill("trains", ""));
     bot.write("skills/travel/trains/lines.md", "The red line.");
     let calls = [read("skills/trains/SKILL.md"), read("skills/trains/lines.md")];
-    let requests = bot.turn_with(owner, "a journey", calls).await;
-    assert_has(&requests[0].system(), &["trains: Use when: asked # why"]);
-    assert_lacks(&requests[0].raw, &["Steps for"]);
+    let [body, lines] = bot.results_of(bot.owner(Telegram), calls).await;
     let script = bot.path("skills/travel/trains").canonicalize().unwrap().join("go.sh");
-    assert_has(requests[2].tool_results()[0], &[&format!("run {}", script.display())]);
-    assert_eq!(requests[2].tool_results()[1], "The red line.");
+    assert_has(&body, &[&format!("run {}", script.display())]);
+    assert_eq!(lines, "The red line.");
 }
 
 #[tokio::test]

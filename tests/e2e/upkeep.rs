@@ -55,25 +55,53 @@ async fn let_days_pass(bot: &Bot, days: i64) {
     bot.run_sql(&format!("UPDATE notices SET quiet_until = quiet_until - {}", days * 86_400_000)).await;
 }
 
-#[tokio::test]
-async fn one_request_shortens_the_file_and_search_still_finds_what_it_dropped() {
+async fn after_an_upkeep() -> Bot {
     let bot = nearly_full().start().await;
-    let owner = bot.owner(Telegram);
     bot.model.script(HEADING, [answer_with(&shorter())]);
     assert_eq!(upkeeps_after_a_turn(&bot).await, 1);
-    assert_has(&bot.wait_for_text(owner, REPORT).await, &["from 1900", &format!("-{DROPPED}"), "+- Every shelf"]);
-    assert_eq!(bot.read(MEMORY), shorter() + "\n");
+    bot
+}
 
+#[tokio::test]
+async fn one_request_shortens_the_file() {
+    let bot = after_an_upkeep().await;
+    assert_eq!(bot.read(MEMORY), shorter() + "\n");
+}
+
+#[tokio::test]
+async fn the_owner_is_shown_what_has_changed() {
+    let bot = after_an_upkeep().await;
+    let report = bot.wait_for_text(bot.owner(Telegram), REPORT).await;
+    assert_has(&report, &["from 1900", &format!("-{DROPPED}"), "+- Every shelf"]);
+}
+
+#[tokio::test]
+async fn search_still_finds_what_was_dropped() {
+    let bot = after_an_upkeep().await;
     let all_there_is = bot.read(MEMORY) + &bot.read(ARCHIVE);
     assert_has(&all_there_is, &Vec::from_iter(memory_of(1900).lines()));
-    let [found] = bot.results_of(owner, [search("roofer slate")]).await;
+    let [found] = bot.results_of(bot.owner(Telegram), [search("roofer slate")]).await;
     assert_has(&found, &["memory/archive.md", "4,200"]);
+}
 
+#[tokio::test]
+async fn the_request_holds_nothing_but_the_file() {
+    let bot = after_an_upkeep().await;
     let request = bot.model.wait_for(HEADING).await;
     assert!(request.tool_names().is_empty());
     assert_lacks(&request.raw, &[SOUL, USER_CANARY, "hello"]);
+}
+
+#[tokio::test]
+async fn its_cost_is_listed_as_upkeep() {
+    let bot = after_an_upkeep().await;
     assert_has(&bot.cli(&["usage", "--by", "cause"]).await.success(), &["upkeep"]);
-    assert_has(&bot.answer_to(owner, "/marks").await, &["Nothing is marked"]);
+}
+
+#[tokio::test]
+async fn a_file_with_no_mark_gains_none() {
+    let bot = after_an_upkeep().await;
+    assert_has(&bot.answer_to(bot.owner(Telegram), "/marks").await, &["Nothing is marked"]);
 }
 
 #[tokio::test]

@@ -10,8 +10,8 @@ async fn a_failed_turn_shows_what_the_provider_said() {
     assert_has(&console.until("activity?show=failed", ">failed<").await, &["out of credit", "Insufficient credits"]);
 }
 
-#[tokio::test]
-async fn a_message_under_much_chatter_is_found_by_a_filter_and_on_an_older_page() {
+/// Also returns the first page of Activity, which the chatter fills.
+async fn with_a_message_under_much_chatter() -> (Bot, Console, String) {
     let (bot, console) = start_with_open_groups().await;
     let group = bot.group(Telegram);
     bot.turn(group, "the wanted one").await;
@@ -19,10 +19,21 @@ async fn a_message_under_much_chatter_is_found_by_a_filter_and_on_an_older_page(
         bot.say(group, &format!("chatter {line}."));
     }
     let newest = console.until("activity", "chatter 54.").await;
+    (bot, console, newest)
+}
+
+#[tokio::test]
+async fn an_older_page_goes_on_where_the_newest_ends() {
+    let (_bot, console, newest) = with_a_message_under_much_chatter().await;
     assert_lacks(&newest, &["the wanted one"]);
     let older = console.page(&attribute(&newest, "[rel=next]", "href")).await;
     assert_has(&older, &["the wanted one", "chatter 4."]);
     assert_lacks(&older, &["chatter 5.", "rel=\"next\""]);
+}
+
+#[tokio::test]
+async fn a_filter_finds_a_message_under_much_chatter() {
+    let (_bot, console, _) = with_a_message_under_much_chatter().await;
     let addressed = console.page("activity?show=addressed").await;
     assert_has(&addressed, &["the wanted one"]);
     assert_lacks(&addressed, &["chatter 54."]);

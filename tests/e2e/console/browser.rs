@@ -134,24 +134,41 @@ impl Drop for Browser {
     }
 }
 
+/// A browser with a phone's screen. `None` if there is no browser to test with.
+async fn phone(console: &Console) -> Option<Browser> {
+    let mut browser = Browser::open(console).await?;
+    let screen = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
+    browser.call("Emulation.setDeviceMetricsOverride", screen).await;
+    Some(browser)
+}
+
 #[tokio::test]
-async fn the_pages_work_on_a_phone_and_follow_the_bot_without_a_reload() {
-    let (bot, console) = start().await;
+async fn the_token_is_in_neither_the_address_nor_a_cookie_that_a_script_can_read() {
+    let (_bot, console) = start().await;
     let Some(mut browser) = Browser::open(&console).await else { return };
     assert_eq!(browser.run("location.search + document.cookie").await, "");
-    let phone = json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false});
-    browser.call("Emulation.setDeviceMetricsOverride", phone).await;
+}
 
+#[tokio::test]
+async fn an_answer_appears_without_touching_what_is_being_typed() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = phone(&console).await else { return };
     let hold = pinchbot_fakes::model::Hold::new();
-    bot.model.script("good morning", [Step::text(format!("Morning. {MARKUP} {}", "wide".repeat(60))).held(&hold)]);
+    bot.model.script("good morning", [Step::text(format!("Morning. {MARKUP}")).held(&hold)]);
     browser.type_in("good morning").await;
     browser.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "key": "Enter"})).await;
     browser.until_text("Wren is thinking").await;
     browser.type_in("half a thought").await;
     hold.release();
     browser.until_text(MARKUP).await;
-    assert_eq!(browser.run("document.querySelector('textarea').value").await, "half a thought");
+    assert_eq!(browser.run(TYPED).await, "half a thought");
+    assert_eq!(browser.complaints, [""; 0]);
+}
 
+#[tokio::test]
+async fn a_request_that_comes_while_its_page_is_open_can_be_allowed() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = phone(&console).await else { return };
     browser.go_to("approvals").await;
     let guest = bot.guest(Telegram);
     bot.say(guest, "hello?");
@@ -159,13 +176,36 @@ async fn the_pages_work_on_a_phone_and_follow_the_bot_without_a_reload() {
     browser.run("document.querySelector('[value=yes]').click()").await;
     browser.until_text("Allowed:").await;
     bot.turn(guest, "thanks").await;
+    assert_eq!(browser.complaints, [""; 0]);
+}
 
+#[tokio::test]
+async fn the_editor_saves_line_breaks_as_they_were_typed() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = phone(&console).await else { return };
     browser.run("location = 'workspace?path=new.md'").await;
     browser.until("document.querySelector('.editor')").await;
     browser.type_in("\nfirst\nsecond").await;
     browser.run("document.querySelector('.editor button').click()").await;
     browser.until_text("Saved.").await;
     assert_eq!(bot.read("workspace/new.md"), "\nfirst\nsecond");
+    assert_eq!(browser.complaints, [""; 0]);
+}
+
+#[tokio::test]
+async fn every_page_fits_a_phone() {
+    let (bot, console) = start().await;
+    let Some(mut browser) = phone(&console).await else { return };
+    // A long word, an answered request and a room give the pages something to show.
+    bot.model.script("good morning", [Step::text(format!("Morning. {MARKUP} {}", "wide".repeat(60)))]);
+    browser.type_in("good morning").await;
+    browser.run("document.querySelector('.composer').requestSubmit()").await;
+    browser.until_text(MARKUP).await;
+    let guest = bot.guest(Telegram);
+    bot.say(guest, "hello?");
+    bot.press(bot.owner(Telegram), "wants to talk", "Allow").await;
+    bot.wait_for_text(guest, "You're in").await;
+    bot.turn(guest, "thanks").await;
 
     for page in Console::PAGES {
         browser.go_to(page).await;
@@ -215,16 +255,22 @@ async fn neither_a_canvas_nor_an_answer_reaches_another_server_and_that_gets_no_
 const TYPED: &str = "document.querySelector('textarea').value";
 
 #[tokio::test]
-async fn a_message_outlasts_leaving_the_page_and_a_bot_that_is_away() {
+async fn a_typed_message_outlasts_leaving_the_page() {
+    let (_bot, console) = start().await;
+    let Some(mut browser) = Browser::open(&console).await else { return };
+    browser.type_in("half a thought").await;
+    browser.go_to("jobs").await;
+    browser.go_to("chat").await;
+    assert_eq!(browser.run(TYPED).await, "half a thought");
+}
+
+#[tokio::test]
+async fn a_message_to_a_bot_that_is_away_can_be_sent_when_it_is_back() {
     // With port 0 the console would come back on another port.
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
     let mut bot = Bot::builder().config(json!({"console": {"enabled": true, "listen": address}})).start().await;
     let Some(mut browser) = Browser::open(&bot.console().await).await else { return };
     browser.type_in("half a thought").await;
-    browser.go_to("jobs").await;
-    browser.go_to("chat").await;
-    assert_eq!(browser.run(TYPED).await, "half a thought");
-
     bot.kill();
     browser.run("document.querySelector('.composer').requestSubmit()").await;
     browser.until_text("The bot does not answer").await;

@@ -11,19 +11,38 @@ async fn add(bot: &Bot, arguments: &[&str]) {
     bot.cli(&[&["cron", "add"], arguments].concat()).await.success();
 }
 
-#[tokio::test]
-async fn a_job_is_run_paused_resumed_and_removed() {
+/// Also returns the job's id, as its form gives it.
+async fn with_a_reminder() -> (Bot, Console, String) {
     let (bot, console) = start().await;
-    bot.cli(&["cron", "add", "--every", "1d", "--text", "Water the plants", "--name", MARKUP]).await.success();
-    let page = console.page("jobs").await;
-    assert_markup_is_text(&page);
-    let id = attribute(&page, "[name=id]", "value");
-    let act = async |action| console.submit("jobs", &[("id", &id), ("action", action)]).await;
-    assert_has(&act("run").await, &["Last run"]);
+    add(&bot, &["--every", "1d", "--text", "Water the plants", "--name", MARKUP]).await;
+    let id = attribute(&console.page("jobs").await, "[name=id]", "value");
+    (bot, console, id)
+}
+
+#[tokio::test]
+async fn a_jobs_name_is_shown_as_text() {
+    let (_bot, console, _) = with_a_reminder().await;
+    assert_markup_is_text(&console.page("jobs").await);
+}
+
+#[tokio::test]
+async fn a_job_can_be_run_at_once() {
+    let (bot, console, id) = with_a_reminder().await;
+    assert_has(&console.submit("jobs", &[("id", &id), ("action", "run")]).await, &["Last run"]);
     bot.wait_for_text(bot.owner(Telegram), "Water the plants").await;
-    assert_has(&act("pause").await, &[">paused<"]);
-    assert_lacks(&act("resume").await, &[">paused<"]);
-    assert_has(&act("remove").await, &["There are no jobs"]);
+}
+
+#[tokio::test]
+async fn a_paused_job_can_be_resumed() {
+    let (_bot, console, id) = with_a_reminder().await;
+    assert_has(&console.submit("jobs", &[("id", &id), ("action", "pause")]).await, &[">paused<"]);
+    assert_lacks(&console.submit("jobs", &[("id", &id), ("action", "resume")]).await, &[">paused<"]);
+}
+
+#[tokio::test]
+async fn a_removed_job_is_gone() {
+    let (_bot, console, id) = with_a_reminder().await;
+    assert_has(&console.submit("jobs", &[("id", &id), ("action", "remove")]).await, &["There are no jobs"]);
     assert_eq!(console.post("jobs", &[("id", &id), ("action", "run")]).await.status(), 400);
 }
 

@@ -43,18 +43,30 @@ async fn a_change_whose_lines_have_changed_again_is_not_undone() {
     assert_has(&console.page("marks").await, &["note.md"]);
 }
 
-#[tokio::test]
-async fn a_marked_job_is_kept_only_as_it_was_shown_and_can_be_removed() {
+async fn with_two_marked_jobs() -> (Bot, Console) {
     let (bot, console) = after_outside_text([]).await;
     let add = |words| Step::call("cron", json!({"action": "add", "every": "1d", "prompt": words}));
     bot.turn_with(bot.owner(Telegram), "plan", [add("Read the news"), add("Read the mail")]).await;
+    (bot, console)
+}
+
+#[tokio::test]
+async fn a_marked_job_is_kept_only_as_it_was_shown() {
+    let (bot, console) = with_two_marked_jobs().await;
     let shown = attribute(&console.page("marks").await, "[name=shown]", "value");
-    let decide =
-        async |job, shown, keep| console.submit("marks-job", &[("job", job), ("shown", shown), ("keep", keep)]).await;
-    assert_has(&decide("1", "0", "true").await, &["Read the news"]);
-    assert_lacks(&decide("1", &shown, "true").await, &["Read the news"]);
-    assert_has(&decide("2", "0", "false").await, &["Nothing is marked"]);
+    let keep = async |shown| console.submit("marks-job", &[("job", "1"), ("shown", shown), ("keep", "true")]).await;
+    assert_has(&keep("0").await, &["Read the news"]);
+    assert_lacks(&keep(&shown).await, &["Read the news"]);
+    assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 2);
+}
+
+#[tokio::test]
+async fn a_marked_job_can_be_removed() {
+    let (bot, console) = with_two_marked_jobs().await;
+    let remove = async |job| console.submit("marks-job", &[("job", job), ("shown", "0"), ("keep", "false")]).await;
+    assert_lacks(&remove("1").await, &["Read the news"]);
     assert_eq!(bot.count_rows("SELECT count(*) FROM jobs").await, 1);
+    assert_has(&remove("2").await, &["Nothing is marked"]);
 }
 
 #[tokio::test]

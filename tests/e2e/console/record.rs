@@ -1,21 +1,41 @@
 //! Searching and reading the record.
 
 use super::*;
-use crate::{harness::Platform::Telegram, support::*};
+use crate::{
+    harness::{Platform::Telegram, Seat},
+    support::*,
+};
 
-#[tokio::test]
-async fn a_search_covers_every_chat_and_a_hit_opens_among_its_neighbours() {
+/// A quince has been spoken of in the returned group, and in the owner's chat.
+async fn after_talk_of_a_quince() -> (Bot, Console, Seat) {
     let (bot, console) = start_with_open_groups().await;
     let group = bot.group(Telegram);
     bot.say(group, &format!("The quince is ripe {MARKUP}"));
     bot.turn(group, "what follows it").await;
     bot.turn(bot.owner(Telegram), "buy a quince").await;
+    (bot, console, group)
+}
+
+#[tokio::test]
+async fn a_search_covers_every_chat() {
+    let (_bot, console, group) = after_talk_of_a_quince().await;
     let page = console.page("record?words=quinces").await;
     assert_markup_is_text(&page);
     assert_has(&page, &["buy a quince", &format!("“User{}”", group.sender), &format!("“Group{}”", group.chat)]);
+}
 
+#[tokio::test]
+async fn a_search_can_keep_to_one_chat() {
+    let (_bot, console, group) = after_talk_of_a_quince().await;
     let hits = console.page(&format!("record?words=quince&chat=main:telegram-{}", group.chat)).await;
+    assert_has(&hits, &["is ripe"]);
     assert_lacks(&hits, &["buy a quince"]);
+}
+
+#[tokio::test]
+async fn a_hit_opens_among_its_neighbours() {
+    let (_bot, console, group) = after_talk_of_a_quince().await;
+    let hits = console.page(&format!("record?words=quince&chat=main:telegram-{}", group.chat)).await;
     let around = console.page(&attribute(&hits, "#hits a", "href")).await;
     assert_has(&text_of(&around, "#found"), &["The quince is ripe"]);
     assert_has(&around, &["what follows it"]);

@@ -24,15 +24,25 @@ fn form_of(address: &str, name: &str) -> String {
 }
 
 #[tokio::test]
-async fn a_room_shows_its_name_what_commands_have_set_and_who_has_spent() {
+async fn a_room_shows_its_name() {
+    let (_bot, console, group, address) = start_with_a_room(Telegram).await;
+    assert_eq!(text_of(&console.page(&address).await, "h1"), format!("“Group{}”", group.chat));
+}
+
+#[tokio::test]
+async fn a_room_shows_what_commands_have_set() {
     let (bot, console, group, address) = start_with_a_room(Telegram).await;
     bot.answer_to(group.by(crate::harness::OWNER), "/activation listen").await;
     bot.answer_to(group.by(crate::harness::OWNER), &format!("/rules {MARKUP}")).await;
     let page = console.page(&address).await;
-    assert_eq!(text_of(&page, "h1"), format!("“Group{}”", group.chat));
     assert_eq!(attribute(&page, "[aria-pressed=true]", "value"), "listen");
     assert_markup_is_text(&page);
-    assert_has(&text_of(&page, "#spending"), &[&format!("“User{}”", group.sender)]);
+}
+
+#[tokio::test]
+async fn a_room_shows_who_has_spent() {
+    let (_bot, console, group, address) = start_with_a_room(Telegram).await;
+    assert_has(&text_of(&console.page(&address).await, "#spending"), &[&format!("“User{}”", group.sender)]);
 }
 
 #[tokio::test]

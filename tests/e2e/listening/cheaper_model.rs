@@ -10,7 +10,7 @@ async fn with_a_cheaper_model() -> (Bot, [Seat; 2]) {
 }
 
 #[tokio::test]
-async fn its_no_costs_one_small_request_and_the_next_turn_still_hears_the_chatter() {
+async fn its_no_costs_one_small_request() {
     let (bot, rooms) = with_a_cheaper_model().await;
     let cues = chat(&bot, &rooms, "No, they are fine.");
     wait_for_looks(&bot, &cues).await;
@@ -19,9 +19,19 @@ async fn its_no_costs_one_small_request_and_the_next_turn_still_hears_the_chatte
         assert_eq!(Vec::from_iter(requests.iter().map(|it| it.model())), ["cheap"]);
         assert!(requests[0].listed_tools().is_empty() && !requests[0].contains(SOUL));
         assert_eq!(bot.texts(room).len(), 1);
+    }
+    bot.wait_until_at_rest().await;
+    assert_eq!(bot.count_rows("SELECT count(*) FROM usage WHERE model = 'fake/cheap' AND chat LIKE 'main:%'").await, 2);
+}
+
+#[tokio::test]
+async fn after_its_no_the_next_turn_still_hears_the_chatter() {
+    let (bot, rooms) = with_a_cheaper_model().await;
+    let cues = chat(&bot, &rooms, "No, they are fine.");
+    wait_for_looks(&bot, &cues).await;
+    for (room, cue) in rooms.into_iter().zip(&cues) {
         assert_has(bot.turn(room, "hello").await.newest_user_text(), &[cue]);
     }
-    assert_eq!(bot.count_rows("SELECT count(*) FROM usage WHERE model = 'fake/cheap' AND chat LIKE 'main:%'").await, 2);
 }
 
 #[tokio::test]
