@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
-/// The same in every run of one build. A new toolchain may hash differently, so use it only where a mismatch is harmless.
+/// Hashes a value alike in every run. A new toolchain may hash differently, so use it only where a mismatch is harmless.
 pub fn of(value: impl Hash) -> i64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value).cast_signed()
 }

@@ -15,14 +15,14 @@ use crate::console::{
 };
 
 /// One budget, as it stands today.
-pub struct Meter {
+pub struct BudgetState {
     drawn: Drawn,
     /// The cap, including what it has been raised by today.
     max_tokens: u64,
     max_dollars: Option<f64>,
 }
 
-impl Meter {
+impl BudgetState {
     pub async fn read(cx: &PageContext, (budget, name): &(Budget, String)) -> Result<Self> {
         let settings = &cx.app.config.settings;
         let db = cx.app.store.read();

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::{
     PageContext, PageResult,
-    budget::Meter,
+    budget::BudgetState,
     room::{self, Room, page::activation_title},
 };
 use crate::console::layout::{Page, empty, heading};
@@ -42,7 +42,7 @@ async fn list(cx: &PageContext, skip: usize) -> Result<Markup> {
     for (chat, active_at) in chats.iter().skip(skip).take(PAGE_SIZE) {
         rows.push(row(cx, chat, *active_at).await?);
     }
-    let total = Meter::read(cx, &budgets::of_all_rooms()).await?;
+    let total = BudgetState::read(cx, &budgets::of_all_rooms()).await?;
     let next = skip.saturating_add(PAGE_SIZE);
     Ok(html! {
         (heading(&language.page_rooms(), &language.rooms_about()))
@@ -65,8 +65,8 @@ async fn list(cx: &PageContext, skip: usize) -> Result<Markup> {
 async fn row(cx: &PageContext, chat: &SessionKey, active_at: DateTime<Utc>) -> Result<Markup> {
     let language = cx.language;
     let room = Room::load(cx, chat).await?;
-    let meter = match room.budget(cx) {
-        Some(budget) => Some(Meter::read(cx, &budget).await?),
+    let state = match room.budget(cx) {
+        Some(budget) => Some(BudgetState::read(cx, &budget).await?),
         None => None,
     };
     Ok(html! {
@@ -74,7 +74,7 @@ async fn row(cx: &PageContext, chat: &SessionKey, active_at: DateTime<Utc>) -> R
             @if let Some(activation) = room.activation(cx) { span.pill { (activation_title(language, activation)) } }
             p { b { bdi { (room.name) } } }
             p.soft.small { (room.id) " · " (cx.time_formatter()(active_at)) }
-            @if let Some(meter) = meter { (meter.gauge(cx)) }
+            @if let Some(state) = state { (state.gauge(cx)) }
         }
     })
 }

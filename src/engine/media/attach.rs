@@ -72,7 +72,7 @@ pub fn attach_bytes(home: &Home, name: &str, mut content: impl Read, as_voice: b
     Ok(Body::File { path: copy.keep()?.1, name: name.to_owned(), kind })
 }
 
-/// The same for a second recipient, since a spooled file is removed once it is sent.
+/// Copies an attachment for a second recipient, since a spooled file is removed once it is sent.
 pub fn attach_again(body: &Body) -> io::Result<Body> {
     let Body::File { path, name, kind } = body else { return Ok(body.clone()) };
     let second = path.with_extension(format!("{:08x}", fastrand::u32(..)));

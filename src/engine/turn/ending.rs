@@ -6,7 +6,7 @@ use pinchbot_base::text;
 use pinchbot_common::{MessageId, Venue};
 use pinchbot_store::{Lock, MessageStatus, Origin, OutboundMessage, Recording};
 
-use super::{Halt, Turn, background, call_ending, pause, questions, record, saving};
+use super::{Halt, Turn, background, call_ending, questions, record, saving, summary_time::summary_time};
 use crate::{
     app::{Change, Retry},
     record::{is_a_message, recording_in},
@@ -25,7 +25,7 @@ pub(super) async fn end(turn: &mut Turn, status: MessageStatus, outbound: Option
     if let Some(stream) = turn.stream.take() {
         stream.finish().await;
     }
-    let summarise_at = pause::summary_time(turn);
+    let summarise_at = summary_time(turn);
     let time_before = std::mem::replace(&mut turn.history.summarise_at, summarise_at);
     let mut retry = Retry::default();
     while let Err(error) = save_end(turn, status, outbound.clone()).await {

@@ -51,6 +51,7 @@ mod speech;
 mod spending;
 mod stream;
 mod stretch_summary;
+mod summary_time;
 mod surroundings;
 mod task_approval;
 mod threads;

@@ -4,7 +4,7 @@
 //! So it is made smaller at two moments only: it is summarised just before the cache expires, and pruned after that.
 
 use anyhow::Result;
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{TimeDelta, Utc};
 use pinchbot_model::Message;
 use pinchbot_store::MessageStatus;
 
@@ -13,14 +13,13 @@ use super::{
     allowance::Allowance,
     compaction::{self, Reason},
     ending, exposure, saving,
+    summary_time::idle_tokens,
 };
 use crate::{
     history::{self, Bulk},
     prompt::Prompt,
 };
 
-/// The cache's time runs from the start of the last request, and the answer to that may have taken a minute.
-const MARGIN_BEFORE_EXPIRY: TimeDelta = TimeDelta::seconds(90);
 /// Until then the next message is likely to be about the last one's picture or result.
 const LAST_EXCHANGE_STAYS_WHOLE: TimeDelta = TimeDelta::hours(1);
 /// Pictures are uploaded with every request, cached or not.
@@ -38,17 +37,6 @@ pub(super) fn prune_before_turn(turn: &mut Turn) {
     if pictures.count() > MAX_EARLIER_PICTURES {
         turn.history.prune(count, Bulk::Pictures);
     }
-}
-
-/// When the conversation is to be summarised, should no one speak after this turn.
-pub(super) fn summary_time(turn: &Turn) -> Option<DateTime<Utc>> {
-    // A turn that did not send the conversation, such as `/catchup`, has not renewed its cache.
-    if turn.asked.is_none() {
-        return turn.history.summarise_at;
-    }
-    let lifetime = turn.context.cache_lifetime?;
-    (turn.lead.ticket.background.is_none() && turn.history.tokens() > idle_tokens(turn))
-        .then(|| Utc::now() + (lifetime - MARGIN_BEFORE_EXPIRY).max(lifetime / 2))
 }
 
 /// The turn of an `InternalMessage::Summarise`. It gives way to anyone who writes, and says nothing in the chat.
@@ -96,8 +84,4 @@ fn prune(turn: &mut Turn) {
 
 fn start_of_last_exchange(messages: &[Message]) -> usize {
     history::exchange_starts(messages).last().copied().unwrap_or_default()
-}
-
-fn idle_tokens(turn: &Turn) -> usize {
-    turn.app.config.settings.agents.defaults.compaction.idle_tokens
 }

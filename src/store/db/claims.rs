@@ -47,7 +47,7 @@ impl Store {
         }
     }
 
-    /// The same for work that waits along the way, as for a rate limit: it goes on from no wait unless the lease holds.
+    /// Runs work that waits along the way, as for a rate limit. After each wait it goes on only if the lease still holds.
     pub async fn while_held<T>(&self, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         loop {

@@ -14,7 +14,7 @@ use crate::console::{
     layout::{Page, alert, heading},
     pages::{
         PageContext,
-        budget::Meter,
+        budget::BudgetState,
         editor::{self, Draft},
         usage,
     },
@@ -98,7 +98,7 @@ fn rules_forms(cx: &PageContext, room: &Room) -> Markup {
 async fn budget_card(cx: &PageContext, room: &Room) -> Result<Markup> {
     let language = cx.language;
     let (Some(budget), Some((_, message))) = (room.budget(cx), &room.last) else { return Ok(html! {}) };
-    let meter = Meter::read(cx, &budget).await?;
+    let state = BudgetState::read(cx, &budget).await?;
     let (kind, name) = budget;
     let title = match message.venue {
         Venue::Direct | Venue::Anywhere => language.budget_of_guest(),
@@ -109,7 +109,7 @@ async fn budget_card(cx: &PageContext, room: &Room) -> Result<Markup> {
     Ok(html! {
         section.card.padded {
             div { h2 { (title) } p.soft.small { (language.budget_counts_cached()) } }
-            #meter .live { (meter.gauge(cx)) (meter.raise_button(cx, room.chat.as_str())) }
+            #meter .live { (state.gauge(cx)) (state.raise_button(cx, room.chat.as_str())) }
             form method="post" action=(room.url(cx, "rooms-budget")) {
                 label.soft.small for="tokens" { (language.budget_field()) }
                 .between {

@@ -33,7 +33,7 @@ impl Correction {
 pub enum CorrectionKind {
     /// Its author has changed it, or with no new text someone has deleted it.
     Message { id: MessageId, new_text: Option<String> },
-    /// The same in another of the chat's sessions. This one can only have read it in the record.
+    /// A message of another of the chat's sessions has changed. This one can only have read it in the record.
     Elsewhere,
     /// They are no longer let in.
     Denied(UserId),
