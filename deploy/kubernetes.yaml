@@ -51,7 +51,7 @@ spec:
               app.kubernetes.io/name: pinchbot
       containers:
         - name: pinchbot
-          image: registry.example.org/pinchbot:0.1.0
+          image: registry.example.org/pinchbot:0.2.0
           envFrom:
             - secretRef:
                 name: pinchbot
