@@ -1,6 +1,7 @@
 //! Reads every stored value as the bot would, to find the rows that it could not use.
 
 use anyhow::Result;
+use pinchbot_base::provenance::Provenance;
 use pinchbot_common::Envelope;
 use pinchbot_model::{Message, ToolSpec};
 use pinchbot_workspace::Splice;
@@ -42,6 +43,7 @@ pub(crate) async fn damaged_rows(link: &Link) -> Result<Vec<DamagedRow>> {
     scan.json::<Line>("console_lines", Key::Name("message", DamagedRow::ConsoleLine), "line").await?;
     scan.json::<Decision>("grants", Key::Id(DamagedRow::Grant), "decision").await?;
     scan.json::<Message>("history", history, "message").await?;
+    scan.json::<Provenance>("history", history, "provenance").await?;
     scan.json::<Envelope>("inbox", inbox, "envelope").await?;
     scan.json::<Ticket>("inbox", inbox, "ticket").await?;
     scan.json::<Progress>("inbox", inbox, "progress").await?;

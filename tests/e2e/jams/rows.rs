@@ -120,6 +120,14 @@ async fn doctor_names_each_table_with_a_damaged_row() {
 }
 
 #[tokio::test]
+async fn doctor_names_a_history_row_whose_provenance_is_damaged() {
+    let bot = Bot::builder().start().await;
+    bot.turn(bot.owner(Telegram), "hello").await;
+    bot.run_sql("UPDATE history SET provenance = '{' WHERE position = 0").await;
+    assert_has(&bot.cli(&["doctor", "--json"]).await.stdout, &["1 in history ("]);
+}
+
+#[tokio::test]
 async fn with_a_damaged_row_in_every_table_commands_pages_and_chats_still_work() {
     let mut bot = with_rows_in_every_table().await;
     let owner = bot.owner(Telegram);
