@@ -6,7 +6,7 @@
 use std::{collections::BTreeSet, fs, path::PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use pinchbot_base::scope::SessionKey;
+use pinchbot_base::{provenance::Provenance, scope::SessionKey};
 use pinchbot_common::Envelope;
 use pinchbot_model::{Message, ToolSpec};
 use pinchbot_workspace::Splice;
@@ -16,25 +16,27 @@ use sqlx::{AssertSqlSafe, Connection as _, SqliteConnection};
 
 use super::{Location, Store};
 use crate::types::{
-    Breakdown, Cause, Charge, Connection, Decision, JobPlan, Line, MessageStatus, OutboundPart, Outcome, Payer,
-    Preferences, Progress, Recipient, Request, Spent, Ticket, TurnRecord,
+    Breakdown, Cause, Charge, Connection, Decision, JobPlan, Line, MessageStatus, OutageCause, OutboundPart, Outcome,
+    Payer, Preferences, Progress, Recipient, Request, Spent, Ticket, TurnRecord,
 };
 
 type Check = fn(&str) -> Result<()>;
 
 /// Each column whose text is a Rust type.
-const COLUMNS: [(&str, Check); 17] = [
+const COLUMNS: [(&str, Check); 19] = [
     ("approvals.outcome", round_trips::<Outcome>),
     ("approvals.request", round_trips::<Request>),
     ("connections.report", round_trips::<Connection>),
     ("console_lines.line", round_trips::<Line>),
     ("grants.decision", round_trips::<Decision>),
     ("history.message", round_trips::<Message>),
+    ("history.provenance", round_trips::<Provenance>),
     ("inbox.envelope", round_trips::<Envelope>),
     ("inbox.fate", |name| MessageStatus::named(name).map(drop).context("there is no such fate")),
     ("inbox.progress", round_trips::<Progress>),
     ("inbox.ticket", round_trips::<Ticket>),
     ("jobs.plan", round_trips::<JobPlan>),
+    ("model_outages.cause", |name| OutageCause::named(name).map(drop).context("there is no such cause")),
     ("outbox.parcel", round_trips::<OutboundPart>),
     // Queries compare it as text.
     ("outbox.recipient", is_unchanged::<Recipient>),
@@ -85,12 +87,16 @@ impl Release {
         fs::read_to_string(self.0.join(name)).unwrap()
     }
 
-    /// All that was stored in a column, which is written as `table.column`.
+    /// All that was stored in a column, which is written as `table.column`. A column of a later release has nothing.
     async fn values(&self, column: &str) -> Vec<String> {
         let mut database = SqliteConnection::connect("sqlite::memory:").await.unwrap();
         let dump = format!("BEGIN; {} {} COMMIT", self.read("sqlite.sql"), self.read("rows.sql"));
         sqlx::raw_sql(AssertSqlSafe(dump)).execute(&mut database).await.unwrap();
-        let (table, _) = column.split_once('.').unwrap();
+        let (table, name) = column.split_once('.').unwrap();
+        let lookup = sqlx::query("SELECT 1 FROM pragma_table_info($1) WHERE name = $2").bind(table).bind(name);
+        if lookup.fetch_optional(&mut database).await.unwrap().is_none() {
+            return Vec::new();
+        }
         let sql = AssertSqlSafe(format!("SELECT {column} FROM {table} WHERE {column} <> ''"));
         let mut values: Vec<String> = sqlx::query_scalar(sql).fetch_all(&mut database).await.unwrap();
         let samples = self.read("samples.txt");
@@ -171,7 +177,16 @@ async fn new_usage_is_added_to_the_released_causes() {
         let store = Store::open(Location::File(folder.path().join("new.db"))).await.unwrap();
         let day = "2026-01-01".parse().unwrap();
         let mut tx = store.begin().await.unwrap();
-        for cause in [Cause::Chat, Cause::Compaction, Cause::Boot, Cause::Heartbeat, Cause::Job, Cause::Subagent] {
+        for cause in [
+            Cause::Chat,
+            Cause::Compaction,
+            Cause::Boot,
+            Cause::Heartbeat,
+            Cause::Job,
+            Cause::Subagent,
+            Cause::Upkeep,
+            Cause::Webhook,
+        ] {
             let charge = Charge { model: "m".into(), cause, spent: Spent::default() };
             let payer = Payer { chat: &SessionKey("main:main".into()), person: None, budgets: &[] };
             tx.add_spending(day, &payer, &[charge], 0, 0.0).await.unwrap();

@@ -4,9 +4,11 @@
 
 mod approvals;
 mod archive;
+mod club;
 mod conversations;
 mod record;
 pub mod recorded;
 mod release;
 mod scene;
+mod sign_in;
 mod work;

@@ -1,10 +1,16 @@
 //! What a release asked the owner can still be answered.
 
-use pinchbot_fakes::model::Seen;
+use std::path::Path;
 
-use super::{release::Release, scene::*};
+use pinchbot_fakes::model::{Seen, Step};
+use serde_json::json;
+
+use super::{
+    release::{DEFAULT_DOWNTIME, Release},
+    scene::*,
+};
 use crate::{
-    harness::{Bot, eventually},
+    harness::{Bot, eventually, leave_out},
     sandbox::has_sandbox,
     support::*,
 };
@@ -106,5 +112,45 @@ async fn a_restart_an_update_and_a_change_of_config_are_carried_out() {
         }
         assert_eq!(bot.read("version"), "new\n");
         assert_has(&bot.read("pinchbot.json"), &["// Each address", "Psst:"]);
+    }
+}
+
+#[tokio::test]
+async fn a_job_is_set_for_the_other_chat() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &release.start().await;
+        answer_approval(bot, "Lock the barn", "yes").await;
+        wait_for_row(bot, "jobs", "plan LIKE '%Lock the barn%'").await;
+        let job = bot.count_rows("SELECT max(id) FROM jobs").await.to_string();
+        bot.cli(&["cron", "run", &job]).await.success();
+        bot.wait_for_text(CLUB, "Lock the barn.").await;
+    }
+}
+
+#[tokio::test]
+async fn a_picture_is_made_as_it_was_shown() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &release.start().await;
+        answer_approval(bot, "crab in a hat", "yes").await;
+        eventually("the picture", async || !bot.model.drawings().is_empty()).await;
+        assert_eq!(bot.model.drawings()[0].prompt, "A crab in a hat");
+    }
+}
+
+#[tokio::test]
+async fn a_script_that_was_always_allowed_runs_unasked() {
+    if !has_sandbox().await {
+        return;
+    }
+    // The owner's "always" names the script's interpreter by its path.
+    if !Path::new("/usr/bin/sh").exists() {
+        return leave_out("there is no /usr/bin/sh");
+    }
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &mut release.install(DEFAULT_DOWNTIME).await;
+        bot.set_env("PATH", "/usr/bin:/bin");
+        bot.start().await;
+        let call = Step::call("exec", json!({"command": "sh skills/brew/brew.sh mint", "yieldMs": 600_000}));
+        assert_has(&bot.results_of(OWNERS_CHAT, [call]).await[0], &["brewing mint"]);
     }
 }

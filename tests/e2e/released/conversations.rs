@@ -60,6 +60,17 @@ async fn chatter_that_no_turn_had_heard_reaches_the_next() {
 }
 
 #[tokio::test]
+async fn an_edit_that_had_not_reached_the_history_does() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &release.start().await;
+        bot.wait_for_text(RELAYED_TO, DEFAULT_ANSWER).await;
+        let request = bot.turn(RELAYED_TO, "where is it?").await;
+        assert_has(&request.raw, &["under the pot"]);
+        assert_lacks(&request.raw, &["under the mta"]);
+    }
+}
+
+#[tokio::test]
 async fn a_sessions_settings_hold() {
     for release in Release::all() {
         let Scene { bot, .. } = &release.start().await;
@@ -113,6 +124,22 @@ async fn a_change_to_the_workspace_can_be_taken_back() {
         assert_eq!(bot.read("workspace/shed.md"), "The rake is right.\n");
         bot.cli(&["workspace", "undo"]).await.success();
         assert_eq!(bot.read("workspace/shed.md"), "The rake is left.\n");
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_was_written_after_outside_text_stays_marked() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &release.start().await;
+        assert_has(&bot.cli(&["workspace", "marks"]).await.success(), &["shed.md"]);
+    }
+}
+
+#[tokio::test]
+async fn a_models_outage_is_still_reported() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &release.start().await;
+        assert_has(&bot.cli(&["status", "--json"]).await.stdout, &["spare/scripted", "key refused"]);
     }
 }
 

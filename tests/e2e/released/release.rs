@@ -41,7 +41,19 @@ impl Release {
         all
     }
 
-    fn read(&self, name: &str) -> String {
+    /// That version and the later ones, for what the earlier ones did not store.
+    pub fn since(version: &str) -> Vec<Self> {
+        let first = Self::named(version).version();
+        let later: Vec<_> = Self::all().into_iter().filter(|release| release.version() >= first).collect();
+        assert!(!later.is_empty());
+        later
+    }
+
+    fn version(&self) -> Vec<u32> {
+        self.0.file_name().unwrap().to_str().unwrap().split('.').map(|number| number.parse().unwrap()).collect()
+    }
+
+    pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.join(name)).unwrap()
     }
 

@@ -2,7 +2,7 @@
 
 use std::{env, fs, io, os::unix::fs::PermissionsExt};
 
-use axum::{Router, response::Html};
+use axum::{Router, response::Html, routing::get};
 use pinchbot_fakes::model::Protocol;
 use serde_json::Value;
 use sqlx::Connection;
@@ -18,6 +18,9 @@ use crate::{
 pub const PAGE_TEXT: &str = "High tide is at noon";
 /// Someone who is not the owner, in a group.
 pub const MEMBER: i64 = 190;
+/// An admin of [`CLUB`], and someone whom that admin has denied.
+pub const ADMIN: i64 = 195;
+pub const TROLL: i64 = 196;
 
 /// Each has a history from its protocol.
 pub const TALKERS: [(Protocol, Seat); 3] =
@@ -30,6 +33,8 @@ pub const PARKED_GUEST: Seat = direct(108);
 pub const MID_TURN: Seat = direct(109);
 /// Its turn has lived through one crash already.
 pub const TRIED_TWICE: Seat = direct(110);
+/// Its model's key was refused.
+pub const LOCKED_OUT: Seat = direct(111);
 pub const PAIRED: Seat = direct(120);
 pub const DENIED: Seat = direct(121);
 pub const STRANGER: Seat = direct(122);
@@ -48,6 +53,7 @@ pub const BEFORE_MOVE: Seat = group(-209);
 pub const MOVED: Seat = group(-210);
 pub const DENIED_GROUP: Seat = group(-211);
 pub const UNKNOWN_GROUP: Seat = group(-212);
+pub const CLUB: Seat = group(-213);
 
 pub const GENERAL: Seat = channel(700_000_000_000_000_001);
 pub const THREADED: Seat = channel(700_000_000_000_000_002);
@@ -85,7 +91,9 @@ impl Scene {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let site = format!("http://localhost:{}", listener.local_addr().unwrap().port());
         let page = Html(format!("<p>{PAGE_TEXT}</p><form><input name=q aria-label=Port></form>"));
-        let serving = axum::serve(listener, Router::new().fallback(async move || page));
+        let links = String::from_iter((0..10).map(|number| format!("<a href=/link/{number}>{number}</a> ")));
+        let links = get(async move || ([("set-cookie", "session=1")], Html(links)));
+        let serving = axum::serve(listener, Router::new().route("/links", links).fallback(async move || page));
 
         let programs = tempfile::tempdir().unwrap();
         let ssh = programs.path().join("ssh");

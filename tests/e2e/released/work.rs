@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     harness::{media::picture, workspace::GREETING},
+    sandbox::has_sandbox,
     support::*,
 };
 
@@ -78,6 +79,39 @@ async fn each_job_fires_when_it_is_due_unless_it_is_paused_or_done() {
         bot.wait_for_text(WITH_JOBS, "Bins out.").await;
         assert_eq!(bot.model.wait_for("Look at the barometer").await.protocol, Protocol::Responses);
         assert_eq!((bot.count(OWNERS_CHAT, "mow the lawn"), bot.model.requests_for("Count the hens").len()), (0, 0));
+    }
+}
+
+#[tokio::test]
+async fn a_job_is_shown_what_it_last_sent() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &mut release.install(TimeDelta::days(2)).await;
+        bot.start().await;
+        assert_has(bot.model.wait_for("Read the rain gauge").await.newest_user_text(), &["Three millimetres."]);
+    }
+}
+
+#[tokio::test]
+async fn a_watch_reports_a_change_from_the_stored_output() {
+    if !has_sandbox().await {
+        return;
+    }
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &mut release.install(TimeDelta::days(2)).await;
+        bot.write("workspace/level.txt", "tank at 15");
+        bot.start().await;
+        bot.wait_for_text(OWNERS_CHAT, "tank at 15").await;
+    }
+}
+
+#[tokio::test]
+async fn a_webhooks_event_gets_its_turn() {
+    for release in Release::since("0.2.0") {
+        let Scene { bot, .. } = &mut release.install(DEFAULT_DOWNTIME).await;
+        bot.model.script("The build is red", ["The tests broke."]);
+        bot.start().await;
+        bot.wait_for_text(OWNERS_CHAT, "The tests broke.").await;
+        assert_has(&bot.model.wait_for("The build is red").await.raw, &["Tell me if it matters."]);
     }
 }
 

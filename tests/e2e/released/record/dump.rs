@@ -45,11 +45,11 @@ pub async fn postgres_schema() -> String {
     String::from_utf8(dump.stdout).unwrap().split_inclusive('\n').filter(|line| !is_noise(line.trim_end())).collect()
 }
 
-/// In SQL that both databases accept.
+/// In SQL that both databases accept. Only an upgrade fills `backfills`, and the bot makes the record's index again.
 pub async fn rows(bot: &Bot) -> String {
     let mut database = open(bot).await;
     let sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'
-               AND name NOT IN ('_sqlx_migrations', 'samples') ORDER BY rowid";
+               AND name NOT IN ('_sqlx_migrations', 'samples', 'backfills', 'record_segments', 'record_terms') ORDER BY rowid";
     let mut rows = format!("{RECORDED_AT}{}\n", Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true));
     for table in texts(&mut database, sql).await {
         // Prompts are large and all of one shape, so one chat's stand for the rest.

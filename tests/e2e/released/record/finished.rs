@@ -7,7 +7,7 @@ use pinchbot_fakes::{
 };
 use serde_json::json;
 
-use super::{SOUND, add_job, begin, exchange, exec, message, post, propose};
+use super::{SOUND, add_job, begin, club, exchange, exec, message, post, propose, settle, wait_for_sample};
 use crate::{
     harness::{
         Bot, OWNER,
@@ -30,16 +30,15 @@ pub async fn live(scene: &mut Scene) {
         end_in_each_way(bot),
         write_in_each_form(bot),
         use_discord(bot),
+        club::meet(bot),
     );
     use_the_console(bot).await;
-    change_the_workspace(bot).await;
     set_jobs(bot).await;
+    watch_and_report(bot).await;
     answer_requests(bot, &scene.site).await;
+    change_the_workspace(bot).await;
+    lose_a_model(bot).await;
     bot.wait_until_at_rest().await;
-}
-
-async fn wait_for_sample(bot: &Bot, words: &str) {
-    wait_for_row(bot, "samples", &format!("line LIKE '%{words}%'")).await;
 }
 
 async fn connect_with_trouble(bot: &mut Bot) {
@@ -73,7 +72,7 @@ async fn let_people_in(bot: &Bot) {
         answer_approval(bot, &format!(r#""person":"{}""#, person.chat), word).await;
     }
     let groups = [CHATTY, QUEUE, WITH_COMMAND, WITH_BACKGROUND_COMMAND, WITH_SUBAGENTS, WITH_JOBS, RELAYED_TO];
-    for group in groups.into_iter().chain([UNREACHABLE, BEFORE_MOVE]) {
+    for group in groups.into_iter().chain([UNREACHABLE, BEFORE_MOVE, CLUB]) {
         post(bot, group, "/allow").await;
     }
     post(bot, DENIED_GROUP, "/deny").await;
@@ -243,6 +242,7 @@ async fn use_the_console(bot: &Bot) {
     console.until("chat", "The plan is drawn.").await;
 }
 
+/// The owner's session has read a page by now, so the changes are marked.
 async fn change_the_workspace(bot: &Bot) {
     let steps =
         [write("shed.md", "The rake is left.\n"), edit("shed.md", "left", "right"), write("scrap.md", "Never mind.\n")];
@@ -271,17 +271,32 @@ async fn set_jobs(bot: &Bot) {
     bot.wait_for_text(WITH_SUBAGENTS, "There are 42.").await;
 }
 
+async fn watch_and_report(bot: &Bot) {
+    bot.write("workspace/level.txt", "tank at 80");
+    bot.cli(&["cron", "add", "--every", "5h", "--watch", "cat level.txt"]).await.success();
+    wait_for_row(bot, "watches", "output IS NOT NULL").await;
+
+    bot.model.script("Read the rain gauge", ["Three millimetres."]);
+    bot.cli(&["cron", "add", "--every", "4h", "--prompt", "Read the rain gauge."]).await.success();
+    let job = bot.count_rows("SELECT max(id) FROM jobs").await.to_string();
+    bot.cli(&["cron", "run", &job]).await.success();
+    bot.wait_for_text(OWNERS_CHAT, "Three millimetres.").await;
+}
+
+async fn lose_a_model(bot: &Bot) {
+    post(bot, LOCKED_OUT, "/model spare/scripted").await;
+    begin(bot, LOCKED_OUT, "Is the key good?", [Step::error(401, json!({"error": {"message": "Incorrect API key"}}))]);
+    wait_for_row(bot, "model_outages", "model = 'spare/scripted'").await;
+    post(bot, LOCKED_OUT, "/stop").await;
+}
+
 async fn answer_requests(bot: &Bot, site: &str) {
-    let settle = async |call: Step, words: &str, word: &str| {
-        propose(bot, OWNERS_CHAT, call, words).await;
-        answer_approval(bot, words, word).await;
-        bot.wait_until_at_rest().await;
-    };
-    settle(exec("head SOUL.md"), "head SOUL.md", "always").await;
-    settle(exec("tail SOUL.md"), "tail SOUL.md", "always").await;
+    settle(bot, exec("sh skills/brew/brew.sh"), "brew.sh", "always").await;
+    settle(bot, exec("head SOUL.md"), "head SOUL.md", "always").await;
+    settle(bot, exec("tail SOUL.md"), "tail SOUL.md", "always").await;
     bot.cli(&["tools", "--revoke", "tail"]).await.success();
     post(bot, OWNERS_CHAT, "/elevated on").await;
-    settle(exec("uname"), "uname", "deny").await;
+    settle(bot, exec("uname"), "uname", "deny").await;
 
     propose(bot, OWNERS_CHAT, write("AGENTS.md", "Ask twice.\n"), "Ask twice").await;
     bot.write("workspace/AGENTS.md", "Edited by hand.\n");
@@ -296,10 +311,10 @@ async fn answer_requests(bot: &Bot, site: &str) {
         [browse(json!({"action": "open", "url": format!("{site}/tides")}))],
     )
     .await;
-    settle(browse(json!({"action": "type", "ref": "e1", "text": "Dover"})), "Dover", "deny").await;
+    settle(bot, browse(json!({"action": "type", "ref": "e1", "text": "Dover"})), "Dover", "deny").await;
     exchange(bot, OWNERS_CHAT, "Close it.", [browse(json!({"action": "close"}))]).await;
 
     // A request for that host is left open, since it would not be made once the host is allowed.
     propose(bot, OWNERS_CHAT, Step::call("web_fetch", json!({"url": format!("{site}/made-up")})), "/made-up").await;
-    settle(Step::call("web_fetch", json!({"url": format!("{site}/other")})), "/other", "always").await;
+    settle(bot, Step::call("web_fetch", json!({"url": format!("{site}/other")})), "/other", "always").await;
 }

@@ -2,9 +2,12 @@
 //! PostgreSQL's programs.
 
 mod archive;
+mod club;
 mod dump;
 mod finished;
 mod samples;
+mod short_lived;
+mod sign_in;
 mod unfinished;
 
 use std::{env, fs};
@@ -18,7 +21,7 @@ use serde_json::{Value, json};
 
 use super::{
     release::Release,
-    scene::{Scene, approval_code, wait_for_row},
+    scene::{OWNERS_CHAT, Scene, answer_approval, approval_code, wait_for_row},
 };
 use crate::harness::{Bot, Builder, Platform, Seat};
 
@@ -29,7 +32,11 @@ const SOUND: &str = "ID3\x03 a tune";
 #[ignore = "it writes the fixtures of a new release"]
 async fn record_the_fixtures() {
     assert!(env::var_os("PINCHBOT_BIN").is_some(), "set PINCHBOT_BIN to the released binary");
-    let builder = Bot::builder().on(Platform::ALL).skill("brew", "").file("tune.mp3", SOUND);
+    let builder = Bot::builder()
+        .on(Platform::ALL)
+        .skill("brew", "")
+        .file("skills/brew/brew.sh", "echo brewing $1\n")
+        .file("tune.mp3", SOUND);
     let mut scene = new_scene(builder, include_str!("pinchbot.json5")).await;
     let version = scene.bot.cli(&["--version"]).await.success();
     let release = Release::named(version.split_whitespace().nth(1).unwrap());
@@ -39,14 +46,18 @@ async fn record_the_fixtures() {
     scene.bot.cli(&["cron"]).await.success();
     let empty_sqlite = dump::sqlite_schema(&scene.bot).await;
     samples::watch(&scene.bot).await;
-    finished::live(&mut scene).await;
-    unfinished::leave(&mut scene).await;
+    let living = async {
+        finished::live(&mut scene).await;
+        unfinished::leave(&mut scene).await;
+        samples::lines(&scene).await
+    };
+    let (lines, more_lines) = tokio::join!(living, short_lived::samples());
 
     fs::create_dir_all(&release.0).unwrap();
     let texts = [
         ("sqlite.sql", empty_sqlite),
         ("postgres.sql", dump::postgres_schema().await),
-        ("samples.txt", dump::portable(&scene, &samples::collect(&scene.bot).await)),
+        ("samples.txt", samples::choose([lines, more_lines].concat())),
         ("rows.sql", dump::portable(&scene, &dump::rows(&scene.bot).await)),
     ];
     for (name, text) in texts {
@@ -54,6 +65,7 @@ async fn record_the_fixtures() {
     }
     dump::copy_home(&scene.bot, &release.0.join("home"));
     archive::record(&release).await;
+    sign_in::record(&release).await;
 }
 
 async fn new_scene(builder: Builder, config: &str) -> Scene {
@@ -83,6 +95,17 @@ async fn propose(bot: &Bot, seat: Seat, call: Step, words: &str) {
     let number = bot.count_rows("SELECT count(*) FROM approvals").await;
     begin(bot, seat, &format!("request {number}."), [call]);
     approval_code(bot, words).await;
+}
+
+/// As [`propose`], in the owner's chat. The owner answers with `word`, and the turn ends.
+async fn settle(bot: &Bot, call: Step, words: &str, word: &str) {
+    propose(bot, OWNERS_CHAT, call, words).await;
+    answer_approval(bot, words, word).await;
+    bot.wait_until_at_rest().await;
+}
+
+async fn wait_for_sample(bot: &Bot, words: &str) {
+    wait_for_row(bot, "samples", &format!("line LIKE '%{words}%'")).await;
 }
 
 /// Posts exactly this text, and waits until it is stored and no longer waits. Returns its id.

@@ -5,18 +5,19 @@ use std::collections::HashSet;
 use serde_json::Value;
 use sqlx::AssertSqlSafe;
 
-use super::dump::{open, texts};
-use crate::harness::Bot;
+use super::dump::{open, portable, texts};
+use crate::{harness::Bot, released::scene::Scene};
 
 /// The columns that hold JSON, or one of a fixed set of words.
-const COLUMNS: [(&str, &[&str]); 12] = [
+const COLUMNS: [(&str, &[&str]); 13] = [
     ("approvals", &["request", "outcome"]),
     ("connections", &["report"]),
     ("console_lines", &["line"]),
     ("grants", &["decision"]),
-    ("history", &["message"]),
+    ("history", &["message", "provenance"]),
     ("inbox", &["fate", "envelope", "ticket", "progress"]),
     ("jobs", &["plan"]),
+    ("model_outages", &["cause"]),
     ("outbox", &["recipient", "parcel", "state"]),
     ("revisions", &["splice"]),
     ("sessions", &["preferences"]),
@@ -39,10 +40,15 @@ pub async fn watch(bot: &Bot) {
     sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut open(bot).await).await.unwrap();
 }
 
-/// Returns a line for each sample: the column, a space, and the value.
-pub async fn collect(bot: &Bot) -> String {
+/// Returns a line for each value that was written: the column, a space, and the value.
+pub async fn lines(scene: &Scene) -> Vec<String> {
+    let lines = texts(&mut open(&scene.bot).await, "SELECT line || '\n' FROM samples ORDER BY rowid").await;
+    lines.iter().map(|line| portable(scene, line)).collect()
+}
+
+/// Keeps each line that shows a shape which none before it has.
+pub fn choose(mut lines: Vec<String>) -> String {
     let mut seen = HashSet::new();
-    let mut lines = texts(&mut open(bot).await, "SELECT line || '\n' FROM samples ORDER BY rowid").await;
     lines.retain(|line| {
         let (column, text) = line.trim_end().split_once(' ').unwrap();
         let known = seen.len();

@@ -97,6 +97,11 @@ async fn leave_requests(bot: &Bot) {
         (gateway(json!({"action": "update.run"})), r#""deed":{"update""#),
         (send_to(CHATTY, json!({"message": "Here is the list.", "media": "list.txt"})), "Here is the list"),
         (relay("The gate is open."), "gate is open"),
+        (
+            add_job(json!({"every": "1d", "text": "Lock the barn.", "target": format!("telegram:{}", CLUB.chat)})),
+            "Lock the barn",
+        ),
+        (Step::call("image_generate", json!({"prompt": "A crab in a hat"})), "crab in a hat"),
         (Step::call("apply_patch", json!({"input": patch})), "No shield"),
         (write("SOUL.md", "Speak in riddles.\n"), "in riddles"),
     ];
@@ -142,13 +147,21 @@ async fn leave_a_queue(scene: &Scene) {
 }
 
 async fn leave_internal_messages(bot: &Bot) {
+    let typo = post(bot, RELAYED_TO, &RELAYED_TO.addressed("The key is under the mta.")).await;
     bot.model.script("The fence is mended", [Step::stall()]);
     answer_approval(bot, "fence is mended", "yes").await;
     bot.model.wait_for("The fence is mended").await;
+    // The history is not corrected while a turn runs.
+    bot.edit(RELAYED_TO, typo, &RELAYED_TO.addressed("The key is under the pot."));
+    wait_for_row(bot, "corrections", "new_text LIKE '%under the pot%'").await;
 
     bot.model.script("Weigh the marrow", [Step::stall()]);
     exchange(bot, WITH_JOBS, "Do it soon.", [add_job(json!({"at": "1s", "prompt": "Weigh the marrow."}))]).await;
     bot.model.wait_for("Weigh the marrow").await;
+
+    bot.model.script("The build is red", [Step::stall()]);
+    assert_eq!(bot.webhooks().await.send("builds", "The build is red.").await, 202);
+    bot.model.wait_for("The build is red").await;
 
     let spawn = |task| Step::call("sessions_spawn", json!({"task": task, "label": "birds"}));
     bot.model.script("Survey the marsh", [spawn("Count the geese."), "Delegated.".into()]);
