@@ -60,6 +60,7 @@ impl Store {
         sqlite::check(&mut connection).await?;
         let statements = [
             "UPDATE history SET message = replace(message, $1, $2) WHERE message LIKE '{\"picture\"%'",
+            "UPDATE inbox SET progress = replace(progress, $1, $2) WHERE fate = 'waiting'",
             "UPDATE outbox SET parcel = replace(parcel, $1, $2) WHERE state = 'pending'",
             "UPDATE approvals SET request = replace(request, $1, $2) WHERE outcome IS NULL",
         ];

@@ -168,3 +168,18 @@ async fn forget_me_erases_a_members_photos_and_no_one_elses() {
         assert_eq!([hers, his].map(|path| bot.path(&in_room(ann, &path)).exists()), [false, true]);
     }
 }
+
+#[tokio::test]
+async fn a_picture_that_a_waiting_turn_has_read_follows_a_restore_in_another_home() {
+    let old = Bot::builder().on_sqlite().open().start().await;
+    old.write("workspace/chart.png", picture(3, 3));
+    let post = json!({"target": format!("telegram:{}", old.group(Telegram).chat), "message": "Ready"});
+    Asked::about(&old, old.owner(Telegram), read("chart.png").and_call("message", post), "/approve").await;
+    let backup = report(&old, "backup").await;
+
+    let new = Bot::builder().on_sqlite().no_workspace().build().await;
+    fs::remove_dir_all(new.path("")).unwrap();
+    new.cli(&["restore", backup["archive"].as_str().unwrap()]).await.success();
+    let turns = format!("SELECT count(*) FROM inbox WHERE progress LIKE '%\"path\":\"{}%'", new.path("").display());
+    assert_eq!(new.count_rows(&turns).await, 1);
+}
