@@ -6,7 +6,7 @@ use image::{ImageFormat, Rgb, RgbImage};
 use pinchbot_fakes::model::Step;
 
 use crate::{
-    harness::{Bot, Platform, Seat, cue, media::Sort},
+    harness::{Bot, Platform, Seat, cue, eventually, media::Sort},
     measure, scene,
 };
 
@@ -45,7 +45,8 @@ pub async fn in_and_out(bytes: usize) -> String {
     let result = measure::extra_memory(bot.pid(), async {
         let id = bot.send_file(seat, &question, Sort::Document, "log.txt", content.clone());
         bot.model.script(&question, [Step::text(format!("MEDIA:received/{id}-log.txt"))]);
-        bot.wait_for_shown(seat, 2).await;
+        // A notice that the model saw only a part comes before the file.
+        eventually("the file", async || bot.shown(seat).iter().any(|it| it.file.is_some())).await;
     });
     let result = result.await;
     assert!(bot.uploads(seat) == [content.into_bytes()], "the file came back changed");
