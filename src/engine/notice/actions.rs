@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pinchbot_base::text;
 use pinchbot_common::markdown::{code_block, escape};
 use pinchbot_store::{PendingAction, Trust, VisitReason};
-use pinchbot_workspace::Edit;
+use pinchbot_workspace::diff;
 use regex::{Captures, Regex};
 
 use super::Language;
@@ -76,10 +76,7 @@ impl Language {
             PendingAction::JobChange { diff, runs_command, .. } => {
                 (self.ask_about_job(*runs_command, action.other_room().is_some(), room), diff.clone())
             }
-            PendingAction::Configure { before, after } => {
-                let edit = Edit { path: "".into(), before: Some(before.clone()), after: after.clone(), removes: false };
-                (self.ask_to_configure(), edit.diff())
-            }
+            PendingAction::Configure { before, after } => (self.ask_to_configure(), diff(before, after)),
             PendingAction::Picture { models, shown, .. } => (self.ask_to_make_picture(&escape(models)), shown.clone()),
             PendingAction::Restart => return self.ask_to_restart(),
             PendingAction::Update(command) => (self.ask_to_update(), command.clone()),

@@ -6,7 +6,6 @@ use pinchbot_base::{address::parse_url, provenance::Source, scope::Scope};
 use pinchbot_common::Venue;
 use pinchbot_model::ToolCall;
 use pinchbot_store::{BackgroundRun, InternalMessage, Job, Origin, PendingAction, Task, Watch};
-use pinchbot_workspace::Edit;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -242,7 +241,7 @@ async fn draft(jobs: &mut Jobs<'_>, arguments: &Arguments) -> Result<(Option<Job
 }
 
 fn diff(before: Option<&Job>, after: Option<&Job>) -> String {
-    let before = before.map(describe_in_full);
+    let before = before.map(describe_in_full).unwrap_or_default();
     let after = after.map(describe_in_full).unwrap_or_default();
-    Edit { path: "".into(), before, after, removes: false }.diff()
+    pinchbot_workspace::diff(&before, &after)
 }

@@ -4,7 +4,7 @@ use chrono::{DateTime, Utc};
 use pinchbot_base::clock::{Rule, Tz};
 use pinchbot_common::{Ping, UserId};
 use pinchbot_model::Thinking;
-use pinchbot_workspace::Edit;
+use pinchbot_workspace::diff;
 use serde::{Deserialize, Serialize};
 
 use crate::Origin;
@@ -126,8 +126,9 @@ pub struct OutputChange {
 impl OutputChange {
     pub fn diff(&self) -> String {
         // Without a final line break, the last line would differ whenever another is added after it.
-        let [before, after] = [&self.old, &self.new].map(|text| text.lines().flat_map(|line| [line, "\n"]).collect());
-        Edit { path: "".into(), before: Some(before), after, removes: false }.diff()
+        let [before, after] =
+            [&self.old, &self.new].map(|text| text.lines().flat_map(|line| [line, "\n"]).collect::<String>());
+        diff(&before, &after)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The Markdown files that make the assistant. They open only through [`Workspace::files`], which takes a [`Scope`].
 
 mod changes;
+mod diff;
 mod fields;
 mod folder;
 mod from_file;
@@ -24,6 +25,7 @@ use std::path::{Path, PathBuf};
 use pinchbot_base::scope::Scope;
 
 pub use self::{
+    diff::diff,
     from_file::FromFile,
     identity::Identity,
     inject::{Injected, LoadProblem, Mode, PROMPT_FILES, SizeLimits},

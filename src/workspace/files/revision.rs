@@ -1,7 +1,5 @@
 //! A change kept as the lines that it replaced, so that it is small and can be taken back after later edits.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 
 use super::Edit;
@@ -30,7 +28,7 @@ impl Splice {
     }
 
     pub fn diff(&self) -> String {
-        Edit { path: PathBuf::new(), before: Some(self.old.clone()), after: self.new.clone(), removes: false }.diff()
+        super::diff(&self.old, &self.new)
     }
 
     /// Returns the text with this change undone, or `None` if its lines have been changed again.

@@ -6,12 +6,10 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use pinchbot_base::{home::create_private_folder, scope::Scope};
 use serde::{Deserialize, Serialize};
-use similar::TextDiff;
 
 use super::{
     Workspace, folded,
@@ -97,9 +95,7 @@ impl Edit {
     }
 
     pub fn diff(&self) -> String {
-        let before = self.before.as_deref().unwrap_or_default();
-        let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(before, &self.after);
-        diff.unified_diff().context_radius(1).missing_newline_hint(false).to_string()
+        super::diff(self.before.as_deref().unwrap_or_default(), &self.after)
     }
 }
 
