@@ -25,7 +25,7 @@ pub async fn show(cx: PageContext) -> PageResult {
     for mark in &marks {
         cards.push(change_card(&cx, mark).await?);
     }
-    let ids: Vec<_> = marks.iter().filter(|mark| !is_of_a_running_command(mark)).map(|it| it.id.to_string()).collect();
+    let ids: Vec<_> = marks.iter().filter(|mark| !mark.is_of_a_running_command()).map(|it| it.id.to_string()).collect();
     let content = html! {
         (heading(&language.page_marks(), &language.marks_about()))
         #marks .live.stack {
@@ -42,14 +42,10 @@ pub async fn show(cx: PageContext) -> PageResult {
     cx.show(Page::Marks, content).await
 }
 
-/// What a running command changes is not known yet, so there is nothing that the owner could vouch for.
-fn is_of_a_running_command(mark: &OutsideMark) -> bool {
-    mark.path.as_os_str().is_empty()
-}
-
 async fn change_card(cx: &PageContext, mark: &OutsideMark) -> Result<Markup> {
     let language = cx.language;
-    if is_of_a_running_command(mark) {
+    // There is nothing yet that the owner could vouch for.
+    if mark.is_of_a_running_command() {
         return Ok(html! { p.notice.wary { (language.marked_workspace()) } });
     }
     let revision = if let Some(id) = mark.revision { cx.app.store.read().revision(id).await? } else { None };
@@ -109,7 +105,7 @@ pub async fn keep(cx: PageContext, Form(form): Form<KeepForm>) -> PageResult {
     let ids = form.marks.split(',').map(str::parse).collect::<Result<Vec<i64>, _>>()?;
     let mut change = cx.app.change().await?;
     for mark in edits::file_marks(&change.db, &cx.app, &cx.agent).await? {
-        if ids.contains(&mark.id) && !is_of_a_running_command(&mark) {
+        if ids.contains(&mark.id) && !mark.is_of_a_running_command() {
             change.db.remove_outside_mark(mark.id).await?;
         }
     }

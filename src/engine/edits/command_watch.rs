@@ -96,7 +96,7 @@ async fn narrow_mark(app: &Arc<App>, agent: &Agent, mark: i64, began: DateTime<U
 pub async fn narrow_abandoned_marks(app: &Arc<App>, agent: &Agent) -> Result<()> {
     let marks = app.store.read().outside_marks(&agent.id).await?;
     let latest_start = Utc::now() - TimeDelta::seconds(agent.exec.seconds(None).into()) - KILL_TIMEOUT;
-    for mark in marks.iter().filter(|mark| mark.path.as_os_str().is_empty() && mark.marked_at < latest_start) {
+    for mark in marks.iter().filter(|mark| mark.is_of_a_running_command() && mark.marked_at < latest_start) {
         narrow_mark(app, agent, mark.id, mark.marked_at).await?;
     }
     Ok(())

@@ -39,7 +39,7 @@ pub async fn marks_of_changes_since(app: &App, agent: &Agent, since: DateTime<Ut
     let workspace = agent.workspace.clone();
     let of_changes = move || {
         let (of_commands, mut marks): (Vec<_>, Vec<_>) =
-            marks.into_iter().partition(|it| it.path.as_os_str().is_empty());
+            marks.into_iter().partition(OutsideMark::is_of_a_running_command);
         if let Some(first) = of_commands.iter().min_by_key(|mark| mark.marked_at) {
             let changed = workspace.changed_since(first.marked_at)?;
             marks.extend(changed.into_iter().map(|path| OutsideMark { path, ..*first }));

@@ -19,6 +19,13 @@ pub struct OutsideMark {
     pub marked_at: DateTime<Utc>,
 }
 
+impl OutsideMark {
+    /// Such a mark covers the whole workspace, since what the command changes is not known yet.
+    pub fn is_of_a_running_command(&self) -> bool {
+        self.path.as_os_str().is_empty()
+    }
+}
+
 impl Db {
     /// Returns the mark's id.
     pub async fn add_outside_mark(&mut self, agent: &str, path: &Path, revision: Option<i64>) -> Result<i64> {
